@@ -1,0 +1,36 @@
+"""A member turns windows into logits; higher means machine."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kampff.manifest import EncoderSpec, MemberSpec
+
+Floats = NDArray[np.float64]
+Tensors = dict[str, NDArray[Any]]
+
+
+class Member(Protocol):
+    def logits(self, windows: Sequence[str]) -> Floats:
+        """One logit a window, whatever windows come with it."""
+
+
+def load_member(spec: MemberSpec, tensors: Tensors, device: str) -> Member:
+    """Build a member from its trained tensors, importing only the back end that it needs."""
+    if isinstance(spec, EncoderSpec):
+        from kampff.members.encoder import EncoderMember
+
+        return EncoderMember(spec, tensors, device)
+    from kampff.members.ngrams import NgramMember
+
+    return NgramMember(spec, tensors)
+
+
+def text_logits(member: Member, texts: Sequence[Sequence[str]]) -> Floats:
+    """The mean logit over each text's windows."""
+    logits = member.logits([window for windows in texts for window in windows])
+    counts = np.array([len(windows) for windows in texts])
+    means: Floats = np.add.reduceat(logits, counts.cumsum() - counts) / counts
+    return means

@@ -1,0 +1,79 @@
+"""A pretrained encoder with a linear head."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kampff.errors import BundleError
+from kampff.manifest import EncoderSpec
+from kampff.members import Floats, Tensors
+from kampff.members.bases import load_base
+
+# A stored tensor replaces the parameter of its name. A pair with these endings adds
+# `up @ down` to it instead.
+DOWN, UP = ".down", ".up"
+WINDOWS_PER_BATCH = 16
+
+
+class Classifier(nn.Module):
+    """The network that training tunes and scoring runs."""
+
+    def __init__(self, spec: EncoderSpec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.encoder, self.tokenizer = load_base(spec.base)
+        self.head = nn.Linear(self.encoder.config.hidden_size, 1)
+
+    def tokenize(self, windows: Sequence[str], max_tokens: int | None = None) -> list[list[int]]:
+        limit = max_tokens or self.spec.max_tokens
+        encoded = self.tokenizer(list(windows), truncation=True, max_length=limit)
+        return list(encoded["input_ids"])
+
+    def forward(self, token_ids: Sequence[list[int]]) -> Tensor:
+        """One logit a window."""
+        batch = self.tokenizer.pad(
+            {"input_ids": list(token_ids)}, padding_side="right", return_tensors="pt"
+        ).to(self.head.weight.device)
+        states = self.encoder(**batch).last_hidden_state
+        # The head is linear, so pooling its output is the same as pooling its input.
+        logits: Tensor = self.head(states).squeeze(-1).float()
+        if self.spec.pooling == "first":
+            return logits[:, 0]
+        mask: Tensor = batch["attention_mask"]
+        return (logits * mask).sum(dim=1) / mask.sum(dim=1)
+
+
+class EncoderMember:
+    def __init__(self, spec: EncoderSpec, tensors: Tensors, device: str) -> None:
+        self._classifier = Classifier(spec).eval().requires_grad_(False)
+        try:
+            _apply_trained(self._classifier, tensors)
+        except (KeyError, RuntimeError) as error:
+            message = f"member {spec.name}: its tensors do not fit {spec.base.id}: {error}"
+            raise BundleError(message) from error
+        self._classifier.to(device)
+
+    @torch.inference_mode()
+    def logits(self, windows: Sequence[str]) -> Floats:
+        token_ids = self._classifier.tokenize(windows)
+        by_length = np.argsort([len(ids) for ids in token_ids])  # to pad as little as possible
+        result = np.empty(len(windows))
+        for start in range(0, len(windows), WINDOWS_PER_BATCH):
+            batch = by_length[start : start + WINDOWS_PER_BATCH]
+            result[batch] = self._classifier([token_ids[index] for index in batch]).cpu().numpy()
+        return result
+
+
+def _apply_trained(classifier: Classifier, tensors: Tensors) -> None:
+    trained = {name: torch.from_numpy(array.astype(np.float32)) for name, array in tensors.items()}
+    parameters = dict(classifier.named_parameters())
+    if missing := {"head.weight", "head.bias"} - trained.keys():
+        raise KeyError(min(missing))
+    for name, tensor in trained.items():
+        if name.endswith(DOWN):
+            target = name.removesuffix(DOWN)
+            parameters[target].addmm_(trained[target + UP], tensor)
+        elif not name.endswith(UP):
+            parameters[name].copy_(tensor.view_as(parameters[name]))  # copy_ alone broadcasts

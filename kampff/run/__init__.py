@@ -1,0 +1,1 @@
+"""One scoring run: from JSONL files to a PAN predictions file."""
