@@ -1,0 +1,1 @@
+"""Makes bundles: `python -m train RECIPE --train FILE [--val FILE] --out DIR`."""
