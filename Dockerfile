@@ -34,10 +34,12 @@ RUN export KAMPFF_BASES=/app/models/default/bases \
 FROM ${BASE}
 COPY --from=build /venv /venv
 COPY --from=build /app /app
+# On import, torch looks for a writable cache folder unless one is named. Nothing is put there.
 ENV PATH=/venv/bin:$PATH \
     PYTHONPATH=/app \
     KAMPFF_BASES=/app/models/default/bases \
     HF_HUB_OFFLINE=1 \
+    TORCHINDUCTOR_CACHE_DIR=/tmp \
     inputDataset=/input \
     outputDir=/output
 WORKDIR /app

@@ -2,12 +2,13 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from deploy.submission import ROOT, Resources
 from kampff.errors import KampffError
@@ -16,18 +17,21 @@ STRANGER = "54321:54321"  # a user id that the image does not know
 
 
 @dataclass(frozen=True)
+class Volume:
+    source: Path
+    target: str
+    mode: Literal["ro", "rw"]
+
+
+@dataclass(frozen=True)
 class Launch:
-    volumes: Sequence[str] = ()
+    volumes: Sequence[Volume] = ()
     variables: dict[str, str] = field(default_factory=dict)
     shell_command: str | None = None  # replaces the entry point, as TIRA does
 
-    def flags(self) -> list[str]:
-        variables = {"HOME": "/nonexistent", **self.variables}
-        return [
-            f"--user={STRANGER}",
-            *(f"--volume={volume}" for volume in self.volumes),
-            *(f"--env={name}={value}" for name, value in variables.items()),
-        ]
+    @property
+    def environment(self) -> list[str]:
+        return ["HOME=/nonexistent", *(f"{name}={value}" for name, value in self.variables.items())]
 
 
 class Engine(Protocol):
@@ -46,8 +50,12 @@ class DockerLike:
         _call(self.program, "build", "--platform=linux/amd64", *form, *flags, "-t", image, ROOT)
 
     def run(self, image: str, launch: Launch, resources: Resources) -> str:
-        flags = ["--rm", "--network=none", "--read-only", *launch.flags()]
+        flags = ["--rm", "--network=none", "--read-only", f"--user={STRANGER}"]
+        flags += [f"--volume={v.source}:{v.target}:{v.mode}" for v in launch.volumes]
+        flags += [f"--env={setting}" for setting in launch.environment]
         flags += [f"--cpus={resources.cores}", f"--memory={resources.memory_gb}g"]
+        if self.program == "podman":
+            flags.append("--read-only-tmpfs=false")
         if launch.shell_command is None:
             return _ask(self.program, "run", *flags, image)
         return _ask(
@@ -67,13 +75,12 @@ class Buildah:
         cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[: resources.cores]))
         container = _ask("buildah", "from", "--pull-never", image)
         try:
-            root = _ask("buildah", "mount", container)
-            run = ["buildah", "run", *launch.flags(), container, "--"]
-            _ask(*run, "true")  # makes the mount points while the root can still be written
-            # buildah has no --read-only, and ignores --network=none under chroot isolation.
-            seal = 'mount --bind -o ro "$0" "$0" && exec "$@"'
-            sealed = ["unshare", "--net", "--mount", "sh", "-c", seal, root]
-            return _ask(*sealed, "taskset", "-c", cores, *run, *words)
+            # `buildah run` has no read-only root, and may ignore --network=none without a word.
+            root = Path(_ask("buildah", "mount", container))
+            start = ["taskset", "-c", cores, "chroot", f"--userspec={STRANGER}", str(root)]
+            start += ["env", "-i", "-C", config["WorkingDir"], *config["Env"], *launch.environment]
+            script = " && ".join(map(shlex.join, [*_mounts(root, launch), [*start, *words]]))
+            return _ask("unshare", "--net", "--mount", "sh", "-c", script)
         finally:
             _ask("buildah", "rm", container)
 
@@ -92,6 +99,20 @@ def find_engine(name: str | None) -> Engine:
         if subprocess.run([known, "info"], capture_output=True, check=False).returncode == 0:
             return ENGINES[known]
     raise KampffError(f"no working engine named {name or 'any'} among {', '.join(ENGINES)}")
+
+
+def _mounts(root: Path, launch: Launch) -> list[list[str]]:
+    targets = [f"{root}{volume.target}" for volume in launch.volumes]
+    return [
+        ["mkdir", "-p", str(root), *targets],
+        ["mount", "--bind", "-o", "ro", str(root), str(root)],
+        *(["mount", "--bind", "-o", "ro", at, f"{root}{at}"] for at in ("/dev", "/proc", "/sys")),
+        ["mount", "-t", "tmpfs", "tmpfs", f"{root}/dev/shm"],
+        *(
+            ["mount", "--bind", "-o", volume.mode, str(volume.source), target]
+            for volume, target in zip(launch.volumes, targets, strict=True)
+        ),
+    ]
 
 
 def _call(*words: str | Path, stdout: int | None = None) -> str:

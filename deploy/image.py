@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deploy.answers import check_answers
-from deploy.engines import Engine, Launch
+from deploy.engines import Engine, Launch, Volume
 from deploy.host import run_on_host
 from deploy.submission import Submission
 from kampff.errors import KampffError
@@ -41,8 +41,8 @@ def check_image(
         with TemporaryDirectory() as scratch:
             inputs, outputs = _open_to_all(input_dir, Path(scratch))
             volumes = [
-                f"{inputs}:{variables.get('inputDataset', '/input')}:ro",
-                f"{outputs}:{variables.get('outputDir', '/output')}",
+                Volume(inputs, variables.get("inputDataset", "/input"), "ro"),
+                Volume(outputs, variables.get("outputDir", "/output"), "rw"),
             ]
             engine.run(image, Launch(volumes, variables, command), submission.resources)
             scores = check_answers(inputs, outputs)
