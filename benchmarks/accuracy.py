@@ -9,17 +9,16 @@ import numpy as np
 import typer
 from tqdm import tqdm
 
-from benchmarks.cache import cache_members
+from benchmarks.cache import CACHE, load_cached
 from benchmarks.disguises import DISGUISES
 from benchmarks.suites import Suites, Text, in_equal_pairs, read_texts
+from kampff.arrays import Floats
 from kampff.console import reporting
-from kampff.detector import ABSTAIN, Detector
+from kampff.detector import Detector
 from kampff.ensemble import load_table
-from kampff.members import Floats
-from kampff.meta import fit_calibration, to_scores
-from kampff.text.reading import count_words
+from kampff.evidence import ABSTAIN
+from kampff.tables import markdown_table
 from train.recipe import Recipe
-from train.tables import markdown_table
 
 SHORT_CUTS = (60, 100, 200)
 UNSEEN_PAIRS = 150
@@ -29,11 +28,10 @@ def main(
     corpus: Annotated[Path, typer.Argument(help="Holds dev, val and imitated-classics.jsonl.gz.")],
     models: Path | None = None,
     recipe: Path = Path("train/recipes/default.yml"),
-    cache: Path = Path("out/logits.sqlite"),
+    cache: Path = CACHE,
 ) -> None:
     with reporting():
-        detector = Detector.load(models)
-        cache_members(detector, cache)
+        detector = load_cached(models, cache)
         dev = read_texts(corpus / "dev.jsonl.gz")
         scores = score(detector, (text.text for text in dev))
         show_suites("Dev", dev, scores)
@@ -58,8 +56,7 @@ def score(detector: Detector, texts: Iterable[str]) -> Floats:
 
 
 def show(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    cells = [[f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
-    print(f"{title}:\n\n{markdown_table(header, cells)}\n", flush=True)
+    print(f"{title}:\n\n{markdown_table(header, rows)}\n", flush=True)
 
 
 def show_suites(title: str, texts: Sequence[Text], scores: Floats) -> None:
@@ -73,15 +70,10 @@ def show_suites(title: str, texts: Sequence[Text], scores: Floats) -> None:
 
 
 def show_members(detector: Detector, texts: Sequence[Text], ensemble: Floats) -> None:
-    manifest, table, suites = detector.bundle.manifest, load_table(detector.bundle), Suites(texts)
-    windows = [manifest.reading.windows(text.text) for text in texts]
-    judged = list(filter(None, windows))
-    words = np.array([count_words(text) for text in judged])
-    alone = {spec.name: np.full(len(texts), ABSTAIN) for spec in manifest.members}
-    columns = zip(alone.values(), table.logits.T, detector.member_logits(judged).T, strict=True)
-    for scores, held_out, logits in columns:
-        calibration = fit_calibration(held_out, table, manifest.calibration)
-        scores[list(map(bool, windows))] = to_scores(logits, words, calibration)
+    manifest, suites = detector.bundle.manifest, Suites(texts)
+    found = detector.weigh(text.text for text in texts)
+    votes = found.votes(load_table(detector.bundle), manifest.calibration)
+    alone = dict(zip((spec.name for spec in manifest.members), votes.T, strict=True))
     figures = {name: suites.average(scores) for name, scores in alone.items()}
     header = ["roc-auc", "mean", "flagged", "caught"]
     rows = ([name, *map(row.get, header)] for name, row in figures.items())

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from kampff.arrays import Floats
 from kampff.bundle import member_file
 from kampff.detector import Detector
-from kampff.members import Floats, Member
+from kampff.members import Member
+
+CACHE = Path("out/logits.sqlite")
 
 
 class CachedMember:
@@ -35,9 +38,11 @@ class CachedMember:
         return sha256(f"{self._identity} {window}".encode()).digest()
 
 
-def cache_members(detector: Detector, cache: Path) -> None:
+def load_cached(models: Path | None, cache: Path) -> Detector:
+    detector = Detector.load(models)
     manifest = detector.bundle.manifest
     detector.members = [
         CachedMember(member, manifest.checksums[member_file(spec)], cache)
         for member, spec in zip(detector.members, manifest.members, strict=True)
     ]
+    return detector

@@ -16,7 +16,7 @@ from deploy.submission import ROOT
 from kampff.console import reporting
 from kampff.errors import KampffError
 from kampff.records import read_lines
-from train.tables import markdown_table
+from kampff.tables import markdown_table
 
 
 def main(

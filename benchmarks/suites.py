@@ -8,10 +8,9 @@ from statistics import fmean
 
 import numpy as np
 
-from kampff.members import Floats
-from kampff.meta import Integers
+from kampff.arrays import Floats, Integers
+from kampff.metrics import measure
 from kampff.records import read_lines
-from train.metrics import measure
 
 RESAMPLES = 500
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from kampff.cases import find_inputs, read_cases
 from kampff.errors import KampffError
 from kampff.records import read_lines
-from kampff.run.cases import find_inputs, read_cases
 
 
 def check_answers(input_dir: Path, output_dir: Path) -> list[float]:

@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
+from kampff.arrays import Tensors
 from kampff.errors import BundleError, describe_invalid
 from kampff.files import checksum
 from kampff.manifest import FORMAT, Manifest, MemberSpec
-from kampff.members import Tensors
 
 MANIFEST = "manifest.json"
 META_MODEL = "meta_model.pkl"

@@ -2,71 +2,153 @@
 
 import json
 import logging
+import shutil
+import sys
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kampff.bundle import Bundle
+from kampff.cases import PREDICTIONS, find_inputs, read_cases, refuse_to_overwrite
 from kampff.console import EXIT_BAD_RECORDS, reporting
+from kampff.files import write_whole
 from kampff.manifest import EncoderSpec
-from kampff.run.cases import PREDICTIONS, find_inputs
+
+if TYPE_CHECKING:
+    from kampff.detector import Detector
 
 logger = logging.getLogger(__name__)
 app = typer.Typer(
     help="Detect AI-generated text.",
+    epilog="Example: kampff explain essays/ --output report.html",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
 
+
+def _between_0_and_1(value: float) -> float:
+    if not 0 < value < 1:
+        raise typer.BadParameter("must be above 0 and below 1")
+    return value
+
+
+INPUT_HELP = "JSONL with id and text, a .txt or .md file, a folder of either, or - for piped text."
 Models = Annotated[
     Path | None,
     typer.Option(envvar="KAMPFF_MODELS", help="A bundle's folder. Default: the one we ship."),
 ]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
+Exact = Annotated[bool, typer.Option("--exact", help="Read every window of a long text.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+NewBundle = Annotated[Path, typer.Option(help="The folder for the new bundle.")]
 
 
-@app.command()
+@app.command(
+    epilog="Examples:\n\nkampff predict dataset.jsonl out/\n\ncat essay.txt | kampff predict -"
+)
 def predict(
     source: Annotated[
-        Path,
-        typer.Argument(
-            metavar="INPUT",
-            envvar="inputDataset",
-            help='A JSONL file of {"id", "text"} records, or a folder of such files.',
-        ),
+        Path, typer.Argument(metavar="INPUT", envvar="inputDataset", help=INPUT_HELP)
     ],
     output_dir: Annotated[
-        Path, typer.Argument(envvar="outputDir", help=f"The folder to write {PREDICTIONS} to.")
-    ],
+        Path | None,
+        typer.Argument(envvar="outputDir", help=f"Gets {PREDICTIONS}. Default: print the answers."),
+    ] = None,
     models: Models = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")] = "auto",
-    exact: Annotated[
-        bool, typer.Option("--exact", help="Read every window of a long text, not a few.")
-    ] = False,
+    device: Device = "auto",
+    exact: Exact = False,
 ) -> None:
     """Score texts: above 0.5 is machine, below is human, exactly 0.5 is no answer."""
     with reporting():
-        files, bundle = find_inputs(source), Bundle.open(models)
-        from kampff.detector import Detector
-        from kampff.devices import follow_cpu_quota
-        from kampff.run import predict as run
+        files = find_inputs(source)
+        detector = _load(models, device, exact)
+        from kampff.predictions import write_predictions
 
-        follow_cpu_quota()
-        outcome = run.predict(Detector(bundle, device, exact=exact), files, output_dir)
-        logger.info(
-            "wrote %s (answers: %d, of them 0.5: %d, faults in the input: %d)",
-            *(output_dir / PREDICTIONS, outcome.answers, outcome.abstentions, outcome.faults),
-        )
-    if outcome.faults:
-        raise typer.Exit(EXIT_BAD_RECORDS)
+        if output_dir:
+            outcome = write_predictions(detector, files, output_dir)
+            logger.info("wrote %s (%s)", output_dir / PREDICTIONS, outcome)
+        else:
+            with TemporaryDirectory() as scratch:
+                outcome = write_predictions(detector, files, Path(scratch))
+                with Path(scratch, PREDICTIONS).open() as answers:
+                    shutil.copyfileobj(answers, sys.stdout)
+    raise typer.Exit(EXIT_BAD_RECORDS if outcome.faults else 0)
 
 
-@app.command()
-def inspect(
+@app.command(epilog="Example: kampff explain essays/ --output report.html")
+def explain(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help=INPUT_HELP)],
+    output: Annotated[Path | None, typer.Option(help="The HTML page to write.")] = None,
+    as_json: AsJson = False,
     models: Models = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON only.")] = False,
+    device: Device = "auto",
+    exact: Exact = False,
 ) -> None:
+    """Show the evidence for each text: shaded passages, members' votes, disguised characters."""
+    if not output and not as_json:
+        raise typer.BadParameter("give --output report.html, or --json, or both")
+    with reporting():
+        files = find_inputs(source)
+        if output:
+            refuse_to_overwrite(files, output)
+        detector = _load(models, device, exact)
+        from kampff.explain.explainer import Explainer
+        from kampff.explain.report import build_report
+
+        report = build_report(Explainer(detector), read_cases(files))
+        if as_json:
+            print(report.as_json())
+        if output:
+            write_whole(output, report.as_page())
+            logger.info("wrote %s", output)
+    raise typer.Exit(EXIT_BAD_RECORDS if report.faults else 0)
+
+
+@app.command(epilog="Example: kampff calibrate essays-2019/ --fpr 0.01 --out my-bundle")
+def calibrate(
+    human_texts: Annotated[
+        Path, typer.Argument(help="Texts that people are known to have written.")
+    ],
+    out: NewBundle,
+    fpr: Annotated[
+        float, typer.Option(callback=_between_0_and_1, help="The most of such writers to flag.")
+    ] = 0.01,
+    confidence: Annotated[
+        float, typer.Option(callback=_between_0_and_1, help="How surely that must hold.")
+    ] = 0.95,
+    models: Models = None,
+    device: Device = "auto",
+    exact: Exact = False,
+) -> None:
+    """Make a bundle whose 0.5 line flags at most a given share of your human writers."""
+    with reporting():
+        cases = read_cases(find_inputs(human_texts), need_ids=False)
+        from kampff import refit
+
+        print(refit.calibrate(_load(models, device, exact), cases, out, fpr, confidence))
+
+
+@app.command(epilog="Example: kampff adapt labelled.jsonl --out my-bundle")
+def adapt(
+    labelled: Annotated[Path, typer.Argument(help="JSONL with text and label (1 is machine).")],
+    out: NewBundle,
+    models: Models = None,
+    device: Device = "auto",
+    exact: Exact = False,
+) -> None:
+    """Make a bundle whose meta-model and calibration are fitted on your labelled texts."""
+    with reporting():
+        cases = read_cases(find_inputs(labelled), need_ids=False)
+        from kampff import refit
+
+        print(refit.adapt(_load(models, device, exact), cases, out))
+
+
+@app.command(epilog="Example: kampff inspect --models my-bundle --json")
+def inspect(models: Models = None, as_json: AsJson = False) -> None:
     """Check a bundle's files and describe it."""
     with reporting():
         bundle = Bundle.open(models)
@@ -76,16 +158,16 @@ def inspect(
         fields |= {"meta_model": manifest.meta_model.kind, "meta_settings": fields["meta_model"]}
         print(json.dumps({"folder": str(bundle.folder), **fields}, indent=2))
         return
+    languages = ", ".join(reading.languages or ["any language"])
     print(f"bundle      {bundle.folder} (format {manifest.format})")
     for member in manifest.members:
         print(f"member      {member.name}: {member.kind}, {member.summary}")
     print(f"meta-model  {manifest.meta_model.kind}, {manifest.meta_model.kernel} kernel")
     print(f"reads       {reading.max_windows} windows of {reading.window_words} words at most")
-    languages = ", ".join(reading.languages or ["any language"])
     print(f"needs       {reading.min_words} words in {languages}")
 
 
-@app.command()
+@app.command(epilog="Example: kampff fetch --to bases/")
 def fetch(
     models: Models = None,
     to: Annotated[
@@ -104,3 +186,12 @@ def fetch(
             else:
                 load_base(base)
             logger.info("%s is ready", base.id)
+
+
+def _load(models: Path | None, device: str, exact: bool) -> "Detector":
+    bundle = Bundle.open(models)
+    from kampff.detector import Detector
+    from kampff.devices import follow_cpu_quota
+
+    follow_cpu_quota()
+    return Detector(bundle, device, exact=exact)

@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 
 from kampff import devices
+from kampff.arrays import Floats
 from kampff.bundle import Bundle, member_file
 from kampff.ensemble import load_meta_model
-from kampff.members import Floats, Member, load_member, text_logits
-from kampff.meta import to_scores
+from kampff.evidence import Evidence
+from kampff.members import Member, load_member, text_logits
 from kampff.text.reading import count_words
 
-ABSTAIN = 0.5
 TEXTS_AT_ONCE = 32
 
 
@@ -59,23 +59,22 @@ class Detector:
         Above 0.5 is machine and below is human. Exactly 0.5 means that the text is too short or
         in a language that the bundle does not know.
         """
-        if isinstance(texts, str):
-            raise TypeError("score() takes a list of texts; write score([text])")
-        remaining = iter(texts)
-        scores = []
-        while batch := list(islice(remaining, TEXTS_AT_ONCE)):
-            scores += self._score_batch(batch)
-        return scores
+        return list(self.weigh(texts).scores(self.bundle.manifest.calibration).tolist())
 
-    def _score_batch(self, texts: Sequence[str]) -> list[float]:
-        manifest = self.bundle.manifest
-        windows = [manifest.reading.windows(text, every=self.exact) for text in texts]
-        scores = np.full(len(texts), ABSTAIN)
-        if judged := list(filter(None, windows)):
-            margins = self._meta_model.decision_function(self.member_logits(judged))
-            words = np.array([count_words(text) for text in judged])
-            scores[list(map(bool, windows))] = to_scores(margins, words, manifest.calibration)
-        return [float(score) for score in scores]
+    def weigh(self, texts: Iterable[str]) -> Evidence:
+        """The members' logits and the meta-model's margin for each text that can be judged."""
+        if isinstance(texts, str):
+            raise TypeError("expected a list of texts; for one text, write [text]")
+        reading = self.bundle.manifest.reading
+        remaining = (reading.windows(text, every=self.exact) for text in texts)
+        words, batches = [], [np.empty((0, len(self.members)))]
+        while batch := list(islice(remaining, TEXTS_AT_ONCE)):
+            words += [count_words(windows) for windows in batch]
+            if judged := list(filter(None, batch)):
+                batches.append(self.member_logits(judged))
+        logits, counts = np.concatenate(batches), np.array(words, dtype=np.int64)
+        margins = self._meta_model.decision_function(logits) if len(logits) else np.empty(0)
+        return Evidence(counts > 0, logits, margins, counts[counts > 0])
 
     def member_logits(self, texts: Sequence[Sequence[str]]) -> Floats:
         """A row for each text, given as its windows, and a column for each member."""

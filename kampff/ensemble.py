@@ -1,4 +1,4 @@
-"""Save a trained ensemble as a bundle, and load its meta-model back."""
+"""Save a trained ensemble as a bundle, and load its parts back."""
 
 import pickle
 from dataclasses import asdict, dataclass
@@ -8,11 +8,11 @@ import sklearn
 from safetensors.numpy import save
 from sklearn.ensemble import BaggingClassifier
 
+from kampff.arrays import Tensors
 from kampff.bundle import MANIFEST, META_MODEL, META_TABLE, MODEL_CARD, Bundle, member_file
 from kampff.errors import BundleError
 from kampff.files import checksum, write_whole
 from kampff.manifest import Calibration, Manifest, MemberSpec, MetaSpec
-from kampff.members import Tensors
 from kampff.meta import MetaTable, fit_meta_model
 from kampff.text.reading import Reading
 from kampff.unpickle import unpickle
@@ -48,6 +48,13 @@ def save_bundle(ensemble: Ensemble, card: str, folder: Path) -> None:
     write_whole(folder / MANIFEST, f"{manifest.model_dump_json(indent=2)}\n".encode())
     for stale in set(folder.glob("members/*.safetensors")) - {folder / name for name in files}:
         stale.unlink()
+
+
+def load_ensemble(bundle: Bundle) -> Ensemble:
+    manifest = bundle.manifest
+    members = {spec: bundle.tensors(member_file(spec)) for spec in manifest.members}
+    table = load_table(bundle)
+    return Ensemble(manifest.reading, members, table, manifest.meta_model, manifest.calibration)
 
 
 def load_table(bundle: Bundle) -> MetaTable:

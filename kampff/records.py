@@ -13,7 +13,7 @@ import jsonlines
 
 from kampff.errors import InputError
 
-MAX_LINE_CHARACTERS = 16_000_000  # five times "War and Peace"
+MAX_RECORD_CHARACTERS = 16_000_000  # five times "War and Peace"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def read_lines(path: Path) -> Iterator[Line]:
             for number, raw in enumerate(_bounded_lines(file), start=1):
                 place = f"{path}:{number}"
                 if raw is None:
-                    yield Line(place, {}, f"longer than {MAX_LINE_CHARACTERS:,} characters")
+                    yield Line(place, {}, f"longer than {MAX_RECORD_CHARACTERS:,} characters")
                 elif raw.strip():
                     yield _parse(raw, place)
     except (OSError, EOFError, zlib.error) as error:
@@ -42,7 +42,7 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 def _bounded_lines(file: IO[str]) -> Iterator[str | None]:
     """Each line, or None for one that is too long to hold."""
-    read = partial(file.readline, MAX_LINE_CHARACTERS + 1)
+    read = partial(file.readline, MAX_RECORD_CHARACTERS + 1)
     while raw := read():
         yield None if _is_cut_short(raw) else raw
         while _is_cut_short(raw):
@@ -50,7 +50,7 @@ def _bounded_lines(file: IO[str]) -> Iterator[str | None]:
 
 
 def _is_cut_short(raw: str) -> bool:
-    return len(raw) > MAX_LINE_CHARACTERS and not raw.endswith("\n")
+    return len(raw) > MAX_RECORD_CHARACTERS and not raw.endswith("\n")
 
 
 def _parse(raw: str, place: str) -> Line:

@@ -5,8 +5,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from kampff import Detector
+from kampff.calibration import to_scores
 from kampff.members import load_member, text_logits
-from kampff.meta import fit_meta_model, to_scores
+from kampff.meta import fit_meta_model
 from tests import tiny
 from tests.test_reading import GERMAN
 

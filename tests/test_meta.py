@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from kampff.calibration import fit_calibration, to_scores
 from kampff.manifest import Calibration, CalibrationSpec, MetaSpec
-from kampff.meta import MetaTable, fit_calibration, fit_meta_model, held_out_margins, to_scores
+from kampff.meta import MetaTable, fit_meta_model, held_out_margins
 
 
 def table_of(rows, seed=0):

@@ -11,7 +11,7 @@ from tira.check_format import _fmt, check_format
 
 from kampff import Detector
 from kampff.detector import TEXTS_AT_ONCE
-from kampff.run.journal import JOURNAL, open_journal
+from kampff.journal import JOURNAL, open_journal
 from tests import tiny
 from tests.conftest import ROOT
 from tests.test_bundle import edit_manifest
@@ -211,3 +211,23 @@ def test_two_runs_cannot_share_a_folder(kampff, dataset, tmp_path):
         result = kampff("predict", dataset, tmp_path)
     assert result.exit_code == 2
     assert "another run is writing" in result.stderr
+
+
+def test_a_folder_of_plain_texts_is_answered_by_file_name(kampff, detector, tmp_path):
+    texts = [{"id": "a.txt", "text": tiny.text(0)}, {"id": "b c.MD", "text": tiny.text(1)}]
+    for record in texts:
+        (tmp_path / record["id"]).write_text(record["text"], encoding="utf-8-sig")
+    (tmp_path / "c.txt").write_text("café", encoding="cp1252")
+    tiny.write_jsonl(tmp_path / "d.txt", RECORDS)
+    for _ in range(2):  # the second run finds the first one's answers in the folder
+        result = kampff("predict", tmp_path, tmp_path)
+        assert answers(tmp_path) == [*expected(detector, texts), ("c.txt", 0.5), ("d.txt", 0.5)]
+    assert "c.txt: not UTF-8" in result.stderr
+    assert "d.txt: this is JSONL" in result.stderr
+
+
+def test_a_piped_text_is_answered_on_standard_output(detector, bundle_dir):
+    command = [sys.executable, "-m", "kampff", "predict", "-", "--models", bundle_dir]
+    run = subprocess.run(command, input=tiny.text(1), capture_output=True, text=True, cwd=ROOT)
+    score = pytest.approx(detector.score([tiny.text(1)])[0], abs=1e-4)
+    assert (json.loads(run.stdout), run.stderr) == ({"id": "stdin", "label": score}, "")

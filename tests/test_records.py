@@ -62,7 +62,7 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, bad, cause):
 
 
 def test_an_oversized_line_is_refused_without_being_held(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_LINE_CHARACTERS", 10_000)
+    monkeypatch.setattr(records, "MAX_RECORD_CHARACTERS", 10_000)
     path = tmp_path / "in.jsonl"
     path.write_bytes(b'{"text": "' + b"a" * 20_000_000 + b'"}\n' + GOOD)
     tracemalloc.start()

@@ -7,10 +7,10 @@ import yaml
 from kampff import Detector
 from kampff.bundle import MANIFEST, MODEL_CARD
 from kampff.errors import InputError
+from kampff.metrics import measure
 from tests import tiny
 from tests.conftest import ROOT, SHARED, needs_shared
 from train.finetune import FineTuning
-from train.metrics import measure
 from train.pipeline import Run, train_bundle
 from train.recipe import Recipe
 

@@ -7,14 +7,14 @@ import numpy as np
 import yaml
 from scipy.special import expit
 
+from kampff.arrays import Floats
 from kampff.ensemble import Ensemble
-from kampff.members import Floats
+from kampff.metrics import measure
+from kampff.tables import markdown_table
 from train.corpus import Row
 from train.members import TrainedMember
-from train.metrics import measure
 from train.recipe import Recipe
 from train.splits import HeldOutText
-from train.tables import markdown_table
 
 FIGURES = ("roc-auc", "mean", "flagged", "caught")
 CARD = """\
@@ -62,7 +62,7 @@ def write_card(
     scores: Floats,
 ) -> str:
     labels = np.array([text.label for text in held_out])
-    figures = [
+    figures: list[list[object]] = [
         [member.spec.name, member.spec.summary, kept, *_figures(labels, expit(member.logits))]
         for member in trained
         for kept in ["yes" if member.spec in ensemble.members else "no"]
@@ -88,9 +88,9 @@ def write_card(
     )
 
 
-def _figures(labels: Iterable[int], scores: Floats) -> list[str]:
+def _figures(labels: Iterable[int], scores: Floats) -> list[float]:
     measured = measure(list(labels), scores)
-    return [f"{measured[name]:.3f}" for name in FIGURES]
+    return [measured[name] for name in FIGURES]
 
 
 def _data_table(training: Sequence[Row], held_out: Sequence[HeldOutText]) -> str:

@@ -12,10 +12,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
+from kampff.arrays import Tensors
 from kampff.errors import InputError
 from kampff.files import replacing
 from kampff.manifest import EncoderSpec
-from kampff.members import Tensors
 from kampff.members.encoder import DOWN, UP, Classifier
 from train.recipe import Candidate
 from train.sampling import CropSampler

@@ -10,10 +10,11 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 from safetensors.numpy import load_file, save
 
+from kampff.arrays import Floats, Tensors
 from kampff.errors import InputError
 from kampff.files import write_whole
 from kampff.manifest import EncoderSpec, MemberSpec, NgramSpec
-from kampff.members import Floats, Tensors, load_member, text_logits
+from kampff.members import load_member, text_logits
 from kampff.members.bases import pin_base
 from train.finetune import FineTuning
 from train.ngrams import fit_ngrams

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from kampff.arrays import Tensors
 from kampff.manifest import NgramSpec
-from kampff.members import Tensors
 from kampff.members.ngrams import find_ngrams, weigh_ngrams
 from train.recipe import Ngrams
 from train.sampling import CropSampler

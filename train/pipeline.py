@@ -10,10 +10,11 @@ import joblib
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from kampff.calibration import fit_calibration, to_scores
 from kampff.devices import AUTO, choose_device
 from kampff.ensemble import Ensemble, save_bundle
 from kampff.manifest import EncoderSpec
-from kampff.meta import MetaTable, fit_calibration, held_out_margins, to_scores
+from kampff.meta import MetaTable, held_out_margins
 from kampff.text.reading import Reading, count_words, language_of
 from train.card import write_card
 from train.corpus import Row, read_corpus

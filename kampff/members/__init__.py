@@ -1,15 +1,12 @@
 """A member turns windows into logits; higher means machine."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kampff.arrays import Floats, Tensors
 from kampff.manifest import EncoderSpec, MemberSpec
-
-Floats = NDArray[np.float64]
-Tensors = dict[str, NDArray[Any]]
 
 
 class Member(Protocol):

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kampff.arrays import Floats, Tensors
 from kampff.errors import BundleError
 from kampff.manifest import EncoderSpec
-from kampff.members import Floats, Tensors
 from kampff.members.bases import load_base
 
 # A stored tensor replaces the parameter of its name. A pair with these endings adds

@@ -7,9 +7,9 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
+from kampff.arrays import Floats, Tensors
 from kampff.errors import BundleError
 from kampff.manifest import NgramSpec
-from kampff.members import Floats, Tensors
 
 
 def find_ngrams(spec: NgramSpec, windows: Iterable[str]) -> csr_matrix:

@@ -8,11 +8,12 @@ from pathlib import Path
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from kampff.detector import ABSTAIN, TEXTS_AT_ONCE, Detector
-from kampff.errors import InputError, KampffError
+from kampff.cases import PREDICTIONS, Case, read_cases, refuse_to_overwrite
+from kampff.detector import TEXTS_AT_ONCE, Detector
+from kampff.errors import KampffError
+from kampff.evidence import ABSTAIN
 from kampff.files import replacing
-from kampff.run.cases import PREDICTIONS, Case, read_cases
-from kampff.run.journal import Journal, open_journal
+from kampff.journal import Journal, open_journal
 
 logger = logging.getLogger(__name__)
 
@@ -23,16 +24,18 @@ class Outcome:
     abstentions: int = 0
     faults: int = 0
 
+    def __str__(self) -> str:
+        return f"answers: {self.answers}, of them 0.5: {self.abstentions}, faults: {self.faults}"
+
     def report(self, place: str, fault: str) -> None:
         self.faults += 1
         logger.error("%s: %s", place, fault)
 
 
-def predict(detector: Detector, files: list[Path], output_dir: Path) -> Outcome:
+def write_predictions(detector: Detector, files: list[Path], output_dir: Path) -> Outcome:
     """Write `output_dir`/predictions.jsonl, which appears only when it is whole."""
     output = output_dir / PREDICTIONS
-    if output.exists() and any(file.exists() and file.samefile(output) for file in files):
-        raise InputError(f"{output} is the input too; rename it or choose another output folder")
+    refuse_to_overwrite(files, output)
     output_dir.mkdir(parents=True, exist_ok=True)
     outcome = Outcome()
     with open_journal(output_dir, detector.fingerprint) as journal, logging_redirect_tqdm():

@@ -9,6 +9,8 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
     # Sources' names come from the user's corpus, and stay text.
     text = " ".join(str(value).split())
     return "".join(f"\\{char}" if char in "\\|<[`" else char for char in text)

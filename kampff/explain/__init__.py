@@ -1,0 +1,1 @@
+"""The evidence behind a score, as data and as a page."""

@@ -1,1 +1,0 @@
-"""One scoring run: from JSONL files to a PAN predictions file."""
