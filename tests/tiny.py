@@ -44,7 +44,7 @@ def write_jsonl(path, records):
 
 
 def read_jsonl(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
 
 
 def make_model(architecture, vocab_size):
