@@ -38,11 +38,11 @@ class CachedMember:
         return sha256(f"{self._identity} {window}".encode()).digest()
 
 
-def load_cached(models: Path | None, cache: Path) -> Detector:
-    detector = Detector.load(models)
-    manifest = detector.bundle.manifest
-    detector.members = [
-        CachedMember(member, manifest.checksums[member_file(spec)], cache)
-        for member, spec in zip(detector.members, manifest.members, strict=True)
-    ]
+def load_cached(models: Path | None, cache: Path, *, exact: bool = False) -> Detector:
+    detector = Detector.load(models, exact=exact)
+    checksums = detector.bundle.manifest.checksums
+    detector.panel.members = {
+        spec: CachedMember(member, checksums[member_file(spec)], cache)
+        for spec, member in detector.panel.members.items()
+    }
     return detector

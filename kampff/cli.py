@@ -41,7 +41,7 @@ Models = Annotated[
     typer.Option(envvar="KAMPFF_MODELS", help="A bundle's folder. Default: the one we ship."),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
-Exact = Annotated[bool, typer.Option("--exact", help="Read every window of a long text.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Let every member read every window.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 NewBundle = Annotated[Path, typer.Option(help="The folder for the new bundle.")]
 
@@ -163,6 +163,8 @@ def inspect(models: Models = None, as_json: AsJson = False) -> None:
     for member in manifest.members:
         print(f"member      {member.name}: {member.kind}, {member.summary}")
     print(f"meta-model  {manifest.meta_model.kind}, {manifest.meta_model.kernel} kernel")
+    for stage in manifest.cascade:
+        print(f"early stage {', '.join(stage.members)}; windows an encoder: {stage.windows}")
     print(f"reads       {reading.max_windows} windows of {reading.window_words} words at most")
     print(f"needs       {reading.min_words} words in {languages}")
 

@@ -1,6 +1,6 @@
 """Score texts with a bundle."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -9,11 +9,14 @@ from typing import Self
 import numpy as np
 
 from kampff import devices
-from kampff.arrays import Floats
-from kampff.bundle import Bundle, member_file
+from kampff.arrays import Floats, Integers
+from kampff.bundle import Bundle
+from kampff.calibration import to_scores
+from kampff.cascade import glance, guess_margins, is_settled
 from kampff.ensemble import load_meta_model
-from kampff.evidence import Evidence
-from kampff.members import Member, load_member, text_logits
+from kampff.evidence import ABSTAIN, Evidence
+from kampff.members import all_logits
+from kampff.panel import Panel
 from kampff.text.reading import count_words
 
 TEXTS_AT_ONCE = 32
@@ -29,13 +32,8 @@ class Detector:
     def __init__(self, bundle: Bundle, device: str = devices.AUTO, *, exact: bool = False) -> None:
         self.bundle = bundle
         self.exact = exact
-        self._wanted_device = device
-        self.device = devices.choose_device(device)
         self._meta_model = load_meta_model(bundle)
-        try:
-            self.members = self._load_members()
-        except devices.DEVICE_FAULTS as error:
-            self._fall_back(error)
+        self.panel = Panel(bundle, device)
 
     @classmethod
     def load(
@@ -43,8 +41,8 @@ class Detector:
     ) -> Self:
         """Load the bundle in the folder `models`, or the default one.
 
-        `device` is a torch device, or "auto" for a GPU that works and else the CPU. `exact` reads
-        every window of a long text instead of a few spread over it.
+        `device` is a torch device, or "auto" for a GPU that works and else the CPU. With `exact`,
+        every member reads every window; without it, reading stops once the verdict is clear.
         """
         return cls(Bundle.open(models), device, exact=exact)
 
@@ -59,39 +57,48 @@ class Detector:
         Above 0.5 is machine and below is human. Exactly 0.5 means that the text is too short or
         in a language that the bundle does not know.
         """
-        return list(self.weigh(texts).scores(self.bundle.manifest.calibration).tolist())
+        return [
+            score
+            for batch, words in self._read(texts)
+            for score in self._score_batch(batch, words).tolist()
+        ]
 
     def weigh(self, texts: Iterable[str]) -> Evidence:
-        """The members' logits and the meta-model's margin for each text that can be judged."""
+        """What every member and every stage makes of each text that can be judged."""
+        stages = self.bundle.manifest.cascade
+        counts, logits = [np.empty(0, np.int64)], [np.empty((0, len(self.panel.members)))]
+        glances = [[np.empty((0, len(stage.members)))] for stage in stages]
+        for batch, words in self._read(texts):
+            counts.append(words)
+            if judged := list(filter(None, batch)):
+                members = self.panel.convene()
+                logits.append(all_logits(members.values(), judged))
+                for stage, parts in zip(stages, glances, strict=True):
+                    parts.append(glance(stage, members, judged))
+        words, table = np.concatenate(counts), np.concatenate(logits)
+        margins = self._meta_model.decision_function(table) if len(table) else np.empty(0)
+        glanced = [np.concatenate(parts) for parts in glances]
+        return Evidence(words > 0, table, glanced, margins, words[words > 0])
+
+    def _read(self, texts: Iterable[str]) -> Iterator[tuple[list[list[str]], Integers]]:
+        """Batches of texts as their windows, with the number of words in each text."""
         if isinstance(texts, str):
             raise TypeError("expected a list of texts; for one text, write [text]")
         reading = self.bundle.manifest.reading
         remaining = (reading.windows(text, every=self.exact) for text in texts)
-        words, batches = [], [np.empty((0, len(self.members)))]
         while batch := list(islice(remaining, TEXTS_AT_ONCE)):
-            words += [count_words(windows) for windows in batch]
-            if judged := list(filter(None, batch)):
-                batches.append(self.member_logits(judged))
-        logits, counts = np.concatenate(batches), np.array(words, dtype=np.int64)
-        margins = self._meta_model.decision_function(logits) if len(logits) else np.empty(0)
-        return Evidence(counts > 0, logits, margins, counts[counts > 0])
+            yield batch, np.array([count_words(windows) for windows in batch])
 
-    def member_logits(self, texts: Sequence[Sequence[str]]) -> Floats:
-        """A row for each text, given as its windows, and a column for each member."""
-        try:
-            return np.column_stack([text_logits(member, texts) for member in self.members])
-        except devices.DEVICE_FAULTS as error:
-            self._fall_back(error)
-        return self.member_logits(texts)
-
-    def _load_members(self) -> list[Member]:
-        return [
-            load_member(spec, self.bundle.tensors(member_file(spec)), self.device)
-            for spec in self.bundle.manifest.members
-        ]
-
-    def _fall_back(self, error: Exception) -> None:
-        if self.device == "cpu":
-            raise error
-        self.device = devices.fall_back(self._wanted_device, self.device, error)
-        self.members = self._load_members()
+    def _score_batch(self, texts: Sequence[Sequence[str]], words: Integers) -> Floats:
+        manifest, members = self.bundle.manifest, self.panel.convene()
+        margins, undecided = np.zeros(len(texts)), np.flatnonzero(words)
+        for stage in () if self.exact else manifest.cascade:
+            if undecided.size:
+                logits = glance(stage, members, [texts[row] for row in undecided])
+                margins[undecided] = guesses = guess_margins(stage, logits)
+                settled = is_settled(stage, guesses, words[undecided], manifest.calibration)
+                undecided = undecided[~settled]
+        if undecided.size:
+            logits = all_logits(members.values(), [texts[row] for row in undecided])
+            margins[undecided] = self._meta_model.decision_function(logits)
+        return np.where(words > 0, to_scores(margins, words, manifest.calibration), ABSTAIN)

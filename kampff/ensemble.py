@@ -12,7 +12,7 @@ from kampff.arrays import Tensors
 from kampff.bundle import MANIFEST, META_MODEL, META_TABLE, MODEL_CARD, Bundle, member_file
 from kampff.errors import BundleError
 from kampff.files import checksum, write_whole
-from kampff.manifest import Calibration, Manifest, MemberSpec, MetaSpec
+from kampff.manifest import Calibration, Manifest, MemberSpec, MetaSpec, Stage
 from kampff.meta import MetaTable, fit_meta_model
 from kampff.text.reading import Reading
 from kampff.unpickle import unpickle
@@ -25,6 +25,7 @@ class Ensemble:
     table: MetaTable
     meta_spec: MetaSpec
     calibration: Calibration
+    cascade: tuple[Stage, ...]
 
 
 def save_bundle(ensemble: Ensemble, card: str, folder: Path) -> None:
@@ -41,6 +42,7 @@ def save_bundle(ensemble: Ensemble, card: str, folder: Path) -> None:
         members=tuple(ensemble.members),
         meta_model=ensemble.meta_spec,
         calibration=ensemble.calibration,
+        cascade=ensemble.cascade,
         scikit_learn=sklearn.__version__,
         checksums={name: checksum(folder / name) for name in files},
     )
@@ -54,7 +56,14 @@ def load_ensemble(bundle: Bundle) -> Ensemble:
     manifest = bundle.manifest
     members = {spec: bundle.tensors(member_file(spec)) for spec in manifest.members}
     table = load_table(bundle)
-    return Ensemble(manifest.reading, members, table, manifest.meta_model, manifest.calibration)
+    return Ensemble(
+        manifest.reading,
+        members,
+        table,
+        manifest.meta_model,
+        manifest.calibration,
+        manifest.cascade,
+    )
 
 
 def load_table(bundle: Bundle) -> MetaTable:

@@ -16,7 +16,8 @@ ABSTAIN = 0.5
 class Evidence:
     is_judged: Flags  # one for each text; the other arrays have a row for each judged one
     logits: Floats
-    margins: Floats
+    glances: list[Floats]  # the logits that each stage of the cascade sees
+    margins: Floats  # of the whole ensemble
     words: Integers
 
     def scores(self, calibration: Calibration) -> Floats:

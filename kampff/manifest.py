@@ -1,8 +1,15 @@
 """The description of a bundle, as stored in its manifest.json."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from kampff.settings import Name, Settings, Share
 from kampff.text.reading import Reading
@@ -67,11 +74,37 @@ class Calibration(CalibrationSpec):
     intercept: float
 
 
+class StageSpec(Settings):
+    """Some members that read a text first, and may spare the others the work."""
+
+    members: tuple[Name, ...] = Field(min_length=1)
+    windows: PositiveInt  # the most that each encoder reads
+    risk: float = Field(default=0.02, ge=0, le=0.5)  # that a guess errs beyond each bound
+
+
+class Stage(StageSpec):
+    """It guesses the ensemble's margin as `weights` times its members' logits, plus `bias`."""
+
+    weights: tuple[float, ...]
+    bias: float
+    too_low: NonNegativeFloat  # by how much the guess may err
+    too_high: NonNegativeFloat
+
+
 class Manifest(Settings):
     format: Literal[1]
     reading: Reading
     members: tuple[MemberSpec, ...] = Field(min_length=1)
     meta_model: MetaSpec
     calibration: Calibration
+    cascade: tuple[Stage, ...] = ()
     scikit_learn: str  # the version that wrote the pickle
     checksums: dict[str, str]  # SHA-256 by path in the bundle
+
+    @model_validator(mode="after")
+    def _stages_fit_the_members(self) -> Self:
+        names = {member.name for member in self.members}
+        for stage in self.cascade:
+            if not names.issuperset(stage.members) or len(stage.weights) != len(stage.members):
+                raise ValueError(f"cascade: stage {list(stage.members)} does not fit the members")
+        return self

@@ -11,12 +11,12 @@ from tqdm import tqdm
 from kampff.arrays import Floats
 from kampff.bundle import MODEL_CARD, Bundle
 from kampff.calibration import fit_calibration, guarantee, require_sample, to_scores
+from kampff.cascade import accusing_margins, fit_stage
 from kampff.cases import Case
 from kampff.detector import Detector
 from kampff.ensemble import Ensemble, load_ensemble, save_bundle
 from kampff.errors import InputError
 from kampff.evidence import Evidence
-from kampff.manifest import Calibration
 from kampff.meta import MetaTable, fit_meta_model, folds, held_out_margins
 from kampff.metrics import measure
 from kampff.tables import markdown_table
@@ -34,15 +34,16 @@ def calibrate(
     texts = _labels_by_text(cases, {None, 0}, "0 or absent, since all must be human")
     require_sample(len(texts), share, confidence)  # before the minutes of scoring, too
     found = _weigh(detector, texts)
-    before = detector.bundle.manifest.calibration
-    after = guarantee(before, found.margins, found.words, share, confidence)
+    old = load_ensemble(detector.bundle)
+    before, margins = old.calibration, accusing_margins(old.cascade, found.glances, found.margins)
+    after = guarantee(before, margins, found.words, share, confidence)
     flagged = [(found.scores(calibration) > 0.5).sum() for calibration in (before, after)]
     summary = (
         f"The 0.5 line was set on {len(found.margins)} human texts. It flags {flagged[1]} of them; "
         f"the old line flagged {flagged[0]}. With confidence {confidence:g}, it flags a share of "
         f"at most {share:g} of further texts that are drawn in the same way."
     )
-    _save(replace(load_ensemble(detector.bundle), calibration=after), detector.bundle, summary, out)
+    _save(replace(old, calibration=after), detector.bundle, summary, out)
     return summary
 
 
@@ -68,12 +69,13 @@ def adapt(detector: Detector, cases: Iterable[Case], out: Path) -> str:
         f"The meta-model and calibration were fitted on {humans} human and {machines} machine "
         f"texts.\n\n{markdown_table(['', *before], rows)}"
     )
-    _save(replace(old, table=table, calibration=_refit(old, table)), detector.bundle, summary, out)
+    margins = held_out_margins(table, old.meta_spec)
+    stages = zip(old.cascade, found.glances, strict=True)
+    cascade = tuple(fit_stage(stage, logits, margins) for stage, logits in stages)
+    calibration = fit_calibration(margins, table, old.calibration)
+    new = replace(old, table=table, calibration=calibration, cascade=cascade)
+    _save(new, detector.bundle, summary, out)
     return summary
-
-
-def _refit(old: Ensemble, table: MetaTable) -> Calibration:
-    return fit_calibration(held_out_margins(table, old.meta_spec), table, old.calibration)
 
 
 def _cross_validated_scores(old: Ensemble, table: MetaTable) -> Floats:
@@ -81,7 +83,8 @@ def _cross_validated_scores(old: Ensemble, table: MetaTable) -> Floats:
     for fitted, left_out in folds(old.meta_spec).split(table.logits, table.labels):
         part = table.take(fitted)
         margins = fit_meta_model(part, old.meta_spec).decision_function(table.logits[left_out])
-        scores[left_out] = to_scores(margins, table.words[left_out], _refit(old, part))
+        calibration = fit_calibration(held_out_margins(part, old.meta_spec), part, old.calibration)
+        scores[left_out] = to_scores(margins, table.words[left_out], calibration)
     return scores
 
 

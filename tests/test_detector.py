@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from kampff import Detector
 from kampff.calibration import to_scores
-from kampff.members import load_member, text_logits
+from kampff.members import all_logits, load_member
 from kampff.meta import fit_meta_model
 from tests import tiny
 from tests.test_reading import GERMAN
@@ -24,15 +24,14 @@ def test_scores_are_continuous_not_counts_of_votes(detector):
 
 
 def test_for_each_member_higher_means_machine(detector):
-    windows = [detector.bundle.manifest.reading.windows(text) for text in TEXTS]
-    assert min(roc_auc_score(LABELS, col) for col in detector.member_logits(windows).T) > 0.9
+    assert min(roc_auc_score(LABELS, column) for column in detector.weigh(TEXTS).logits.T) > 0.9
 
 
 def test_a_saved_bundle_gives_the_scores_that_it_gave_before_saving(trained, detector):
     ensemble, _ = trained
     windows = [ensemble.reading.windows(text) for text in TEXTS]
     members = [load_member(spec, tensors, "cpu") for spec, tensors in ensemble.members.items()]
-    logits = np.column_stack([text_logits(member, windows) for member in members])
+    logits = all_logits(members, windows)
     margins = fit_meta_model(ensemble.table, ensemble.meta_spec).decision_function(logits)
     words = np.array([len(" ".join(text).split()) for text in windows])
     before = to_scores(margins, words, ensemble.calibration)
@@ -63,7 +62,7 @@ def test_odd_text_is_still_judged(detector, oddity):
 
 
 def test_a_window_of_more_tokens_than_the_model_takes_is_cut(detector):
-    assert np.isfinite(detector.member_logits([["the, " * 600]])).all()
+    assert np.isfinite(all_logits(detector.panel.members.values(), [["the, " * 600]])).all()
 
 
 def test_a_whole_book_is_judged(detector):

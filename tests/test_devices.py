@@ -4,8 +4,7 @@ import joblib
 import pytest
 import torch
 
-from kampff import Detector, devices
-from kampff import detector as detector_module
+from kampff import Detector, devices, panel
 from kampff.errors import DeviceError
 from kampff.members import load_member
 from tests import tiny
@@ -35,7 +34,7 @@ def failing_gpu(request, monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(devices, "_run_a_kernel", lambda _: fail_at("first kernel"))
-    monkeypatch.setattr(detector_module, "load_member", load)
+    monkeypatch.setattr(panel, "load_member", load)
     return request.param
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from kampff.arrays import Floats
 from kampff.ensemble import Ensemble
+from kampff.members import all_logits
 from kampff.metrics import measure
 from kampff.tables import markdown_table
 from train.corpus import Row
@@ -62,9 +63,10 @@ def write_card(
     scores: Floats,
 ) -> str:
     labels = np.array([text.label for text in held_out])
+    texts = [text.windows for text in held_out]
     figures: list[list[object]] = [
-        [member.spec.name, member.spec.summary, kept, *_figures(labels, expit(member.logits))]
-        for member in trained
+        [member.spec.name, member.spec.summary, kept, *_figures(labels, expit(logits))]
+        for member, logits in zip(trained, all_logits(trained, texts).T, strict=True)
         for kept in ["yes" if member.spec in ensemble.members else "no"]
     ]
     figures.append(["ensemble", "", "", *_figures(labels, scores)])

@@ -14,7 +14,7 @@ from kampff.arrays import Floats, Tensors
 from kampff.errors import InputError
 from kampff.files import write_whole
 from kampff.manifest import EncoderSpec, MemberSpec, NgramSpec
-from kampff.members import load_member, text_logits
+from kampff.members import load_member
 from kampff.members.bases import pin_base
 from train.finetune import FineTuning
 from train.ngrams import fit_ngrams
@@ -26,7 +26,10 @@ from train.sampling import CropSampler
 class TrainedMember:
     spec: MemberSpec
     tensors: Tensors
-    logits: Floats  # one for each held-out text
+    held_out_logits: dict[str, float]  # by window
+
+    def logits(self, windows: Sequence[str]) -> Floats:
+        return np.array([self.held_out_logits[window] for window in windows])
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Workshop:
 
     folder: Path
     sampler: CropSampler
-    held_out: Sequence[Sequence[str]]
+    held_out_windows: Sequence[str]
     seed: int
     device: str
 
@@ -49,11 +52,12 @@ class Workshop:
             write_whole(weights, save({n: t.astype(np.float16) for n, t in trained.items()}))
             checkpoint.unlink(missing_ok=True)
         tensors = load_file(weights)
-        logits = self.folder / f"{stem}-on-{_digest(self.held_out)}.safetensors"
+        logits = self.folder / f"{stem}-on-{_digest(self.held_out_windows)}.safetensors"
         if not logits.exists():
             member = load_member(spec, tensors, self.device)
-            write_whole(logits, save({"logits": text_logits(member, self.held_out)}))
-        return TrainedMember(spec, tensors, load_file(logits)["logits"])
+            write_whole(logits, save({"logits": member.logits(self.held_out_windows)}))
+        by_window = zip(self.held_out_windows, load_file(logits)["logits"].tolist(), strict=True)
+        return TrainedMember(spec, tensors, dict(by_window))
 
     def _train(self, spec: MemberSpec, settings: Candidate | Ngrams, checkpoint: Path) -> Tensors:
         if isinstance(spec, EncoderSpec) and isinstance(settings, Candidate):

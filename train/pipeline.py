@@ -10,10 +10,13 @@ import joblib
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from kampff.arrays import Floats
 from kampff.calibration import fit_calibration, to_scores
+from kampff.cascade import fit_stage, glance
 from kampff.devices import AUTO, choose_device
 from kampff.ensemble import Ensemble, save_bundle
-from kampff.manifest import EncoderSpec
+from kampff.manifest import EncoderSpec, Stage, StageSpec
+from kampff.members import all_logits, text_logits
 from kampff.meta import MetaTable, held_out_margins
 from kampff.text.reading import Reading, count_words, language_of
 from train.card import write_card
@@ -56,18 +59,20 @@ def train_bundle(recipe: Recipe, run: Run) -> Ensemble:
 
     logger.info("%d texts train on %s; %d are held out", len(split.training), device, len(held_out))
     sampler = CropSampler(split.training, recipe.sampling)
-    workshop = Workshop(work, sampler, [text.windows for text in held_out], recipe.seed, device)
+    windows = [window for text in held_out for window in text.windows]
+    workshop = Workshop(work, sampler, windows, recipe.seed, device)
     trained = joblib.Parallel(n_jobs=run.workers)(
         joblib.delayed(workshop.make)(spec, settings)
         for spec, settings in zip(specs, recipe.members, strict=True)
     )
 
-    kept = select(trained, [text.label for text in held_out], recipe.keep)
+    kept = select(trained, held_out, recipe.keep)
     table = _tabulate(kept, held_out)
     margins = held_out_margins(table, recipe.meta_model)
     calibration = fit_calibration(margins, table, recipe.calibration)
     members = {member.spec: member.tensors for member in kept}
-    ensemble = Ensemble(reading, members, table, recipe.meta_model, calibration)
+    cascade = _fit_cascade(recipe.cascade, kept, held_out, margins)
+    ensemble = Ensemble(reading, members, table, recipe.meta_model, calibration, cascade)
     scores = to_scores(margins, table.words, calibration)
     card = write_card(recipe, ensemble, split.training, held_out, trained, scores)
     save_bundle(ensemble, card, run.out)
@@ -76,21 +81,38 @@ def train_bundle(recipe: Recipe, run: Run) -> Ensemble:
 
 
 def select(
-    trained: Sequence[TrainedMember], labels: Sequence[int], keep: int
+    trained: Sequence[TrainedMember], held_out: Sequence[HeldOutText], keep: int
 ) -> list[TrainedMember]:
     """The best encoders by held-out ROC-AUC, best first, then the members of other kinds."""
     encoders = [member for member in trained if isinstance(member.spec, EncoderSpec)]
-    encoders.sort(key=lambda member: roc_auc_score(labels, member.logits), reverse=True)
+    labels, texts = [text.label for text in held_out], [text.windows for text in held_out]
+    encoders.sort(key=lambda each: roc_auc_score(labels, text_logits(each, texts)), reverse=True)
     others = [member for member in trained if not isinstance(member.spec, EncoderSpec)]
     return encoders[:keep] + others
 
 
 def _tabulate(members: Sequence[TrainedMember], held_out: Sequence[HeldOutText]) -> MetaTable:
     return MetaTable(
-        logits=np.column_stack([member.logits for member in members]),
+        logits=all_logits(members, [text.windows for text in held_out]),
         labels=np.array([text.label for text in held_out]),
         words=np.array([count_words(text.windows) for text in held_out]),
     )
+
+
+def _fit_cascade(
+    stages: Sequence[StageSpec],
+    kept: Sequence[TrainedMember],
+    held_out: Sequence[HeldOutText],
+    margins: Floats,
+) -> tuple[Stage, ...]:
+    members, texts = {member.spec: member for member in kept}, [text.windows for text in held_out]
+    fitted = []
+    for stage in stages:
+        if dropped := set(stage.members) - {spec.name for spec in members}:
+            logger.warning("a stage is left out of the cascade, as %s was not kept", min(dropped))
+        else:
+            fitted.append(fit_stage(stage, glance(stage, members, texts), margins))
+    return tuple(fitted)
 
 
 def _with_languages(reading: Reading, rows: Sequence[Row]) -> Reading:

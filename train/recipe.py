@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from kampff.manifest import CalibrationSpec, MetaSpec
+from kampff.manifest import CalibrationSpec, MetaSpec, StageSpec
 from kampff.settings import Name, Settings, Share
 from kampff.text.reading import Reading
 
@@ -83,6 +83,7 @@ class Recipe(Settings):
     ngrams: Ngrams | None = None
     meta_model: MetaSpec = MetaSpec()
     calibration: CalibrationSpec = CalibrationSpec()
+    cascade: tuple[StageSpec, ...] = ()
     card_notes: str = ""
 
     @property
@@ -98,6 +99,12 @@ class Recipe(Settings):
             raise ValueError(
                 f"keep is {self.keep}, but there are {len(self.candidates)} candidates"
             )
+        encoders = {candidate.name for candidate in self.candidates}
+        for stage in self.cascade:
+            if not set(stage.members) <= set(names) or encoders.isdisjoint(stage.members):
+                raise ValueError(
+                    f"a stage takes an encoder and any others of {names}, not {list(stage.members)}"
+                )
         for shortest, longest in (self.sampling.crop_words, self.held_out.crop_words):
             if shortest > longest:
                 raise ValueError(f"crop_words is [shortest, longest], not [{shortest}, {longest}]")

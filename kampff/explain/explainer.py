@@ -52,7 +52,7 @@ class Explainer:
         if not found.is_judged[0]:
             verdict = self._why_not_judged(case)
             return Explanation(case_id, text, ABSTAIN, verdict, None, {}, [], find_disguises(text))
-        score = float(found.scores(self.manifest.calibration)[0])
+        (score,) = self._detector.score([text])
         votes = found.votes(self._table, self.manifest.calibration)[0].tolist()
         return Explanation(
             case_id,

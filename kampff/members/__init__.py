@@ -1,6 +1,6 @@
 """A member turns windows into logits; higher means machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -31,3 +31,8 @@ def text_logits(member: Member, texts: Sequence[Sequence[str]]) -> Floats:
     counts = np.array([len(windows) for windows in texts])
     means: Floats = np.add.reduceat(logits, counts.cumsum() - counts) / counts
     return means
+
+
+def all_logits(members: Iterable[Member], texts: Sequence[Sequence[str]]) -> Floats:
+    """A row for each text, given as its windows, and a column for each member."""
+    return np.column_stack([text_logits(member, texts) for member in members])
