@@ -16,7 +16,7 @@ from kampff.arrays import Floats
 from kampff.console import reporting
 from kampff.detector import Detector
 from kampff.ensemble import load_table
-from kampff.evidence import ABSTAIN
+from kampff.formats import ABSTAIN
 from kampff.tables import markdown_table
 from train.recipe import Recipe
 

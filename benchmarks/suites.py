@@ -9,10 +9,9 @@ from statistics import fmean
 import numpy as np
 
 from kampff.arrays import Floats, Integers
-from kampff.metrics import measure
+from kampff.metrics import average, measure
 from kampff.records import read_lines
-
-RESAMPLES = 500
+from train.resampling import resamples
 
 
 @dataclass(frozen=True)
@@ -55,21 +54,17 @@ class Suites:
         return {name: self.measure(scores, rows) for name, rows in self.rows.items()}
 
     def average(self, scores: Floats) -> dict[str, float]:
-        suites = list(self.each(scores).values())
-        return {name: fmean(suite[name] for suite in suites) for name in suites[0]}
+        return average(list(self.each(scores).values()))
 
     def measure(self, scores: Floats, rows: Integers) -> dict[str, float]:
         return measure(self._labels[rows], scores[rows])
 
     def interval(self, figure: Callable[[Integers], float]) -> str:
         """95% for a figure's average over suites, resampling within each suite and class."""
-        rng = np.random.default_rng(0)
-
-        def resample(rows: Integers) -> Integers:
-            classes = [rows[self._labels[rows] == label] for label in (0, 1)]
-            return np.concatenate([rng.choice(members, len(members)) for members in classes])
-
+        strata = self._labels.copy()
+        for index, rows in enumerate(self.rows.values()):
+            strata[rows] += 2 * index
         draws = [
-            fmean(figure(resample(rows)) for rows in self.rows.values()) for _ in range(RESAMPLES)
+            fmean(figure(drawn[rows]) for rows in self.rows.values()) for drawn in resamples(strata)
         ]
         return "{:.3f} to {:.3f}".format(*np.quantile(draws, [0.025, 0.975]))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
@@ -48,6 +49,10 @@ class Bundle:
         except OSError as error:
             raise BundleError(f"{error.filename}: {error.strerror}; not a whole bundle") from error
         return cls(folder, manifest)
+
+    def fingerprint(self, exact: bool) -> str:
+        """Equal for two runs only if they give the same scores."""
+        return sha256(f"{exact} {self.manifest.model_dump_json()}".encode()).hexdigest()
 
     def tensors(self, name: str) -> Tensors:
         try:

@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from kampff.columns import read_csv, read_parquet
 from kampff.errors import InputError
-from kampff.records import MAX_RECORD_CHARACTERS, Line, read_lines
+from kampff.formats import PREDICTIONS, Format
+from kampff.records import FIELDS_READ, MAX_RECORD_CHARACTERS, Line, read_lines
 
-PREDICTIONS = "predictions.jsonl"
 STANDARD_INPUT = Path("-")
 _JSONL = re.compile(r".*\.(jsonl|ndjson)(\.gz)?", re.IGNORECASE | re.DOTALL)
 _PLAIN = re.compile(r".*\.(txt|md)", re.IGNORECASE | re.DOTALL)
+_PARQUET = re.compile(r".*\.parquet", re.IGNORECASE | re.DOTALL)
+_PAIR = ("text1", "text2")
 _TRUTH = re.compile(r"(.*[-_.])?truths?\.(jsonl|ndjson)(\.gz)?", re.IGNORECASE)
 _OPENS_AS_RECORD = re.compile(r'\s*\{\s*"[^\n]*(?<=")text"\s*:')
 
@@ -29,10 +32,15 @@ class Case:
     text: str = ""
     fault: str | None = None
     label: object = None  # unchecked
+    second: str | None = None  # only in a pair
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.text,) if self.second is None else (self.text, self.second)
 
 
 def find_inputs(path: Path) -> list[Path]:
-    """The file itself, or a folder's JSONL files, or else its .txt and .md files."""
+    """The file itself, or a folder's JSONL files, else its Parquet, else its .txt and .md files."""
     if path != STANDARD_INPUT and not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
@@ -43,10 +51,10 @@ def find_inputs(path: Path) -> list[Path]:
             logger.info("%s: skipped, as its name is that of a truth file", file)
         elif not (file.name.startswith(".") or file.name == PREDICTIONS or file.is_dir()):
             files.append(file)
-    for kind in (_JSONL, _PLAIN):
+    for kind in (_JSONL, _PARQUET, _PLAIN):
         if found := [file for file in files if kind.fullmatch(file.name)]:
             return found
-    raise InputError(f"{path}: the folder holds no .jsonl, .jsonl.gz, .txt or .md file of texts")
+    raise InputError(f"{path}: the folder holds no .jsonl, .jsonl.gz, .parquet, .txt or .md file")
 
 
 def refuse_to_overwrite(files: list[Path], output: Path) -> None:
@@ -54,15 +62,24 @@ def refuse_to_overwrite(files: list[Path], output: Path) -> None:
         raise InputError(f"{output} is the input too; rename it or choose another output")
 
 
-def read_cases(files: list[Path], *, need_ids: bool = True) -> Iterator[Case]:
+def read_cases(
+    files: list[Path], *, need_ids: bool = True, form: Format | None = None
+) -> Iterator[Case]:
+    """Pairs are read only for answers in PAN's `form`."""
     for file in files:
         if file == STANDARD_INPUT or _PLAIN.fullmatch(file.name):
             yield _plain_case(file)
             continue
         try:
-            yield from (_record_case(line, need_ids) for line in read_lines(file))
+            yield from (_record_case(line, need_ids, form) for line in _read_records(file))
         except InputError as error:
             yield Case(str(file), None, fault=str(error).removeprefix(f"{file}: "))
+
+
+def _read_records(file: Path) -> Iterator[Line]:
+    if _PARQUET.fullmatch(file.name):
+        return read_parquet(file, FIELDS_READ)
+    return read_csv(file) if file.suffix.lower() == ".csv" else read_lines(file)
 
 
 def _plain_case(file: Path) -> Case:
@@ -84,16 +101,21 @@ def _plain_case(file: Path) -> Case:
     return Case(place, json.dumps(name), "" if fault else text, fault)
 
 
-def _record_case(line: Line, need_id: bool) -> Case:
-    value, text = line.fields.get("id"), line.fields.get("text")
+def _record_case(line: Line, need_id: bool, form: Format | None) -> Case:
+    names: tuple[str, ...] = ((form or Format.PAN).text_field,)
+    if form is Format.PAN and "text" not in line.fields and line.fields.keys() & _PAIR:
+        names = _PAIR
+    value = line.fields.get("id")
     is_usable = type(value) in (str, int) or (type(value) is float and math.isfinite(value))
     fault = line.fault
     if not fault and need_id and not is_usable:
         fault = _field_fault(line, "id", "a string or a number")
-    if not fault and not isinstance(text, str):
-        fault = _field_fault(line, "text", "a string")
+    for name in names:
+        if not fault and not isinstance(line.fields.get(name), str):
+            fault = _field_fault(line, name, "a string")
+    text, *second = ("" if fault else line.fields[name] for name in names)
     case_id = json.dumps(value) if is_usable else None
-    return Case(line.place, case_id, "" if fault else str(text), fault, line.fields.get("label"))
+    return Case(line.place, case_id, text, fault, line.fields.get("label"), *second)
 
 
 def _field_fault(line: Line, name: str, wanted: str) -> str:

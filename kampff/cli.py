@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kampff.bundle import Bundle
-from kampff.cases import PREDICTIONS, find_inputs, read_cases, refuse_to_overwrite
+from kampff.cases import find_inputs, read_cases, refuse_to_overwrite
 from kampff.console import EXIT_BAD_RECORDS, reporting
+from kampff.errors import needs_extra
 from kampff.files import write_whole
+from kampff.formats import PREDICTIONS, Format
 from kampff.manifest import EncoderSpec
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ def _between_0_and_1(value: float) -> float:
     return value
 
 
-INPUT_HELP = "JSONL with id and text, a .txt or .md file, a folder of either, or - for piped text."
+INPUT_HELP = "JSONL, CSV or Parquet with id and text, .txt or .md, a folder, or - for piped text."
 Models = Annotated[
     Path | None,
     typer.Option(envvar="KAMPFF_MODELS", help="A bundle's folder. Default: the one we ship."),
@@ -43,6 +45,7 @@ Models = Annotated[
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
 Exact = Annotated[bool, typer.Option("--exact", help="Let every member read every window.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Form = Annotated[Format, typer.Option("--format", help="The task whose files to read and write.")]
 NewBundle = Annotated[Path, typer.Option(help="The folder for the new bundle.")]
 
 
@@ -60,6 +63,7 @@ def predict(
     models: Models = None,
     device: Device = "auto",
     exact: Exact = False,
+    form: Form = Format.PAN,
 ) -> None:
     """Score texts: above 0.5 is machine, below is human, exactly 0.5 is no answer."""
     with reporting():
@@ -68,14 +72,74 @@ def predict(
         from kampff.predictions import write_predictions
 
         if output_dir:
-            outcome = write_predictions(detector, files, output_dir)
-            logger.info("wrote %s (%s)", output_dir / PREDICTIONS, outcome)
+            outcome = write_predictions(detector, files, output_dir, form)
+            logger.info("wrote %s (%s)", output_dir / form.file_name, outcome)
         else:
             with TemporaryDirectory() as scratch:
-                outcome = write_predictions(detector, files, Path(scratch))
-                with Path(scratch, PREDICTIONS).open() as answers:
+                outcome = write_predictions(detector, files, Path(scratch), form)
+                with Path(scratch, form.file_name).open() as answers:
                     shutil.copyfileobj(answers, sys.stdout)
     raise typer.Exit(EXIT_BAD_RECORDS if outcome.faults else 0)
+
+
+@app.command(epilog="Example: kampff predict-on-ray /data/crawl /data/scores")
+def predict_on_ray(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A file or a folder of texts.")],
+    output_dir: Annotated[Path, typer.Argument(help=f"Gets {PREDICTIONS}.")],
+    address: Annotated[
+        str, typer.Option(envvar="RAY_ADDRESS", help="A running cluster; auto finds this node's.")
+    ] = "auto",
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Detectors to run. Default: one a core, or a GPU.")
+    ] = None,
+    gpus: Annotated[bool, typer.Option("--gpus", help="Give each worker a GPU.")] = False,
+    models: Models = None,
+    exact: Exact = False,
+    form: Form = Format.PAN,
+) -> None:
+    """Give predict's answers, worked out on a Ray cluster."""
+    with reporting():
+        files, bundle = find_inputs(source), Bundle.open(models)
+        with needs_extra("ray"):
+            from kampff.cluster import write_predictions
+
+        outcome = write_predictions(
+            bundle,
+            files,
+            output_dir,
+            form,
+            address=address,
+            workers=workers,
+            gpus=gpus,
+            exact=exact,
+        )
+        logger.info("wrote %s (%s)", output_dir / form.file_name, outcome)
+    raise typer.Exit(EXIT_BAD_RECORDS if outcome.faults else 0)
+
+
+@app.command(epilog="Example: kampff evaluate out/predictions.jsonl truth.jsonl --by genre")
+def evaluate(
+    predictions: Annotated[Path, typer.Argument(help="JSONL with id and label, or is_human.")],
+    truth: Annotated[Path, typer.Argument(help="The same, with each label 0 or 1.")],
+    by: Annotated[
+        list[str] | None, typer.Option(help="Also slice by genre, generator, attack or any field.")
+    ] = None,
+    plots: Annotated[
+        Path | None, typer.Option(help="Draw ROC and reliability in this .png, .svg or .pdf.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a run as PAN's organisers do."""
+    with reporting():
+        from kampff.evaluate import figures
+
+        evaluation = figures.evaluate(predictions, truth, by or [])
+        print(evaluation.as_json() if as_json else evaluation.as_text())
+        if plots:
+            with needs_extra("plots"):
+                from kampff.evaluate.plots import draw
+
+            draw(evaluation.run, plots)
 
 
 @app.command(epilog="Example: kampff explain essays/ --output report.html")
@@ -162,7 +226,7 @@ def inspect(models: Models = None, as_json: AsJson = False) -> None:
     print(f"bundle      {bundle.folder} (format {manifest.format})")
     for member in manifest.members:
         print(f"member      {member.name}: {member.kind}, {member.summary}")
-    print(f"meta-model  {manifest.meta_model.kind}, {manifest.meta_model.kernel} kernel")
+    print(f"meta-model  {manifest.meta_model.kind} over {manifest.meta_model.inputs}")
     for stage in manifest.cascade:
         print(f"early stage {', '.join(stage.members)}; windows an encoder: {stage.windows}")
     print(f"reads       {reading.max_windows} windows of {reading.window_words} words at most")

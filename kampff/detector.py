@@ -1,7 +1,6 @@
 """Score texts with a bundle."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -14,7 +13,8 @@ from kampff.bundle import Bundle
 from kampff.calibration import to_scores
 from kampff.cascade import glance, guess_margins, is_settled
 from kampff.ensemble import load_meta_model
-from kampff.evidence import ABSTAIN, Evidence
+from kampff.evidence import Evidence
+from kampff.formats import ABSTAIN
 from kampff.members import all_logits
 from kampff.panel import Panel
 from kampff.text.reading import count_words
@@ -46,11 +46,6 @@ class Detector:
         """
         return cls(Bundle.open(models), device, exact=exact)
 
-    @property
-    def fingerprint(self) -> str:
-        """Equal for two detectors only if they give the same scores."""
-        return sha256(f"{self.exact} {self.bundle.manifest.model_dump_json()}".encode()).hexdigest()
-
     def score(self, texts: Iterable[str]) -> list[float]:
         """A score in [0, 1] for each text, which depends on no other text.
 
@@ -76,7 +71,7 @@ class Detector:
                 for stage, parts in zip(stages, glances, strict=True):
                     parts.append(glance(stage, members, judged))
         words, table = np.concatenate(counts), np.concatenate(logits)
-        margins = self._meta_model.decision_function(table) if len(table) else np.empty(0)
+        margins = self._meta_model.margins(table)
         glanced = [np.concatenate(parts) for parts in glances]
         return Evidence(words > 0, table, glanced, margins, words[words > 0])
 
@@ -94,11 +89,11 @@ class Detector:
         margins, undecided = np.zeros(len(texts)), np.flatnonzero(words)
         for stage in () if self.exact else manifest.cascade:
             if undecided.size:
-                logits = glance(stage, members, [texts[row] for row in undecided])
+                logits = glance(stage, members, [texts[row] for row in undecided.tolist()])
                 margins[undecided] = guesses = guess_margins(stage, logits)
                 settled = is_settled(stage, guesses, words[undecided], manifest.calibration)
                 undecided = undecided[~settled]
         if undecided.size:
-            logits = all_logits(members.values(), [texts[row] for row in undecided])
-            margins[undecided] = self._meta_model.decision_function(logits)
+            logits = all_logits(members.values(), [texts[row] for row in undecided.tolist()])
+            margins[undecided] = self._meta_model.margins(logits)
         return np.where(words > 0, to_scores(margins, words, manifest.calibration), ABSTAIN)

@@ -13,7 +13,7 @@ from kampff.bundle import MANIFEST, META_MODEL, META_TABLE, MODEL_CARD, Bundle, 
 from kampff.errors import BundleError
 from kampff.files import checksum, write_whole
 from kampff.manifest import Calibration, Manifest, MemberSpec, MetaSpec, Stage
-from kampff.meta import MetaTable, fit_meta_model
+from kampff.meta import MetaModel, MetaTable, fit_meta_model
 from kampff.text.reading import Reading
 from kampff.unpickle import unpickle
 
@@ -33,7 +33,7 @@ def save_bundle(ensemble: Ensemble, card: str, folder: Path) -> None:
     files = {member_file(spec): save(tensors) for spec, tensors in ensemble.members.items()}
     # safetensors ignores strides, and a copy is always in row order.
     files[META_TABLE] = save({name: array.copy() for name, array in asdict(ensemble.table).items()})
-    files[META_MODEL] = pickle.dumps(meta_model, protocol=5)
+    files[META_MODEL] = pickle.dumps(meta_model.learner, protocol=5)
     for name, content in files.items():
         write_whole(folder / name, content)
     manifest = Manifest(
@@ -75,12 +75,13 @@ def load_table(bundle: Bundle) -> MetaTable:
     return MetaTable(**arrays)
 
 
-def load_meta_model(bundle: Bundle) -> BaggingClassifier:
-    if bundle.manifest.scikit_learn != sklearn.__version__:
-        # Another version's pickle may load and then misbehave.
-        return fit_meta_model(load_table(bundle), bundle.manifest.meta_model)
+def load_meta_model(bundle: Bundle) -> MetaModel:
+    spec = bundle.manifest.meta_model
+    # Another version's pickle may load and then misbehave, and a forged tree can read any memory.
+    if bundle.manifest.scikit_learn != sklearn.__version__ or spec.kind != "bagging-svc":
+        return fit_meta_model(load_table(bundle), spec)
     path, members = bundle.folder / META_MODEL, len(bundle.manifest.members)
     model = unpickle(path)
     if not isinstance(model, BaggingClassifier) or getattr(model, "n_features_in_", 0) != members:
         raise BundleError(f"{path}: not a Bagging-SVC over {members} members")
-    return model
+    return MetaModel(spec, model)

@@ -1,5 +1,8 @@
 """Faults that a user can mend. Each message names the place and the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -17,6 +20,15 @@ class BundleError(KampffError):
 
 class DeviceError(KampffError):
     """A device that the user named cannot run."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wraps the import of an optional library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise KampffError(f"{error.name} is missing: install Kampff's `{extra}` extra") from error
 
 
 def describe_invalid(error: ValidationError) -> str:

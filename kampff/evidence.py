@@ -6,10 +6,9 @@ import numpy as np
 
 from kampff.arrays import Flags, Floats, Integers
 from kampff.calibration import fit_calibration, to_scores
+from kampff.formats import ABSTAIN
 from kampff.manifest import Calibration
 from kampff.meta import MetaTable
-
-ABSTAIN = 0.5
 
 
 @dataclass(frozen=True)

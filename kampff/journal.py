@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from kampff.cases import Case
 from kampff.errors import KampffError
+from kampff.formats import ABSTAIN, Answer
 
 JOURNAL = ".kampff-journal"
 # `scores` outlives a kill. `answers` is rebuilt from the input of each run, in its order.
@@ -14,7 +16,7 @@ _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, score REAL NOT NULL) WITHOUT ROWID;
 DROP TABLE IF EXISTS answers;
-CREATE TABLE answers (id TEXT UNIQUE, place TEXT, key BLOB);
+CREATE TABLE answers (id TEXT UNIQUE, place TEXT, texts INTEGER, key BLOB, second_key BLOB);
 """
 
 
@@ -23,18 +25,20 @@ class Journal:
         self._database = database
         self._fingerprint = detector_fingerprint
 
-    def add_case(self, case_id: str, place: str, text: str | None) -> str | None:
-        """Queue an answer; a bad record has no text. For a repeated id, return its earlier place.
+    def add_case(self, case: Case) -> str | None:
+        """Queue an answer. For a repeated id, return its earlier place.
 
         An id is answered for the first text that comes with it.
         """
-        key = None if text is None else self._key(text)
-        earlier = self._database.execute("SELECT place FROM answers WHERE id = ?", [case_id])
+        keys = [None if case.fault else self._key(case.texts[end]) for end in (0, -1)]
+        place = case.place.encode(errors="backslashreplace").decode()
+        earlier = self._database.execute("SELECT place FROM answers WHERE id = ?", [case.id])
         found = earlier.fetchone()
         self._database.execute(
-            "INSERT INTO answers VALUES (?, ?, ?) "
-            "ON CONFLICT (id) DO UPDATE SET key = coalesce(key, excluded.key)",
-            [case_id, place.encode(errors="backslashreplace").decode(), key],
+            "INSERT INTO answers VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
+            "SET texts = excluded.texts, key = excluded.key, second_key = excluded.second_key "
+            "WHERE key IS NULL",
+            [case.id, place, len(case.texts), *keys],
         )
         return found[0] if found else None
 
@@ -47,11 +51,15 @@ class Journal:
         self._database.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?)", rows)
         self._database.commit()
 
-    def answers(self) -> Iterator[tuple[str, float | None]]:
-        """Each id, as JSON, with its score if it has one."""
-        return self._database.execute(
-            "SELECT id, score FROM answers LEFT JOIN scores USING (key) ORDER BY answers.rowid"
+    def answers(self) -> Iterator[Answer]:
+        """In the input's order. A text without a score abstains."""
+        rows = self._database.execute(
+            "SELECT id, texts, one.score, other.score FROM answers "
+            "LEFT JOIN scores AS one ON one.key = answers.key "
+            "LEFT JOIN scores AS other ON other.key = second_key ORDER BY answers.rowid"
         )
+        for case_id, texts, *scores in rows:
+            yield Answer(case_id, [ABSTAIN if score is None else score for score in scores[:texts]])
 
     def _key(self, text: str) -> bytes:
         # A score is filed under its text and detector, so it can answer for no other.

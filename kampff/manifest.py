@@ -52,10 +52,16 @@ class NgramSpec(Settings):
 MemberSpec = Annotated[EncoderSpec | NgramSpec, Field(discriminator="kind")]
 
 
+MetaKind = Literal[
+    "bagging-svc", "bagging-trees", "soft-voting", "gradient-boosting", "stacking", "weighted-mix"
+]
+
+
 class MetaSpec(Settings):
     """Enough to fit the meta-model again from the table that is stored with it."""
 
-    kind: Literal["bagging-svc"] = "bagging-svc"
+    kind: MetaKind = "bagging-svc"
+    inputs: Literal["logits", "probabilities"] = "logits"
     kernel: Literal["linear", "rbf"] = "linear"
     c: PositiveFloat = 0.1
     estimators: PositiveInt = 25

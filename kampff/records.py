@@ -14,6 +14,7 @@ import jsonlines
 from kampff.errors import InputError
 
 MAX_RECORD_CHARACTERS = 16_000_000  # five times "War and Peace"
+FIELDS_READ = ("id", "text", "text1", "text2", "generation", "label", "is_human")
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,16 @@ def _parse(raw: str, place: str) -> Line:
         fault = f"broken JSON: {error.__cause__}" if error.__cause__ else "not a JSON object"
     except RecursionError:
         fault = "nested too deeply"
+    return Line(place, fields, encoding_fault(raw) or fault)
+
+
+def encoding_fault(raw: str) -> str | None:
+    """For a line that was decoded with surrogateescape."""
     try:
         raw.encode()
     except UnicodeEncodeError as error:
-        fault = f"not UTF-8 at column {error.start + 1}; save the file as UTF-8"
-    return Line(place, fields, fault)
+        return f"not UTF-8 at column {error.start + 1}; save the file as UTF-8"
+    return None
 
 
 def _loads(raw: str | bytes) -> Any:
@@ -79,7 +85,7 @@ def _loads(raw: str | bytes) -> Any:
 
 def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
-    for name in ("id", "text", "label") if len(fields) < len(pairs) else ():
+    for name in FIELDS_READ if len(fields) < len(pairs) else ():
         if sum(key == name for key, _ in pairs) > 1:
             raise ValueError(f'it has "{name}" more than once')
     return fields

@@ -80,9 +80,8 @@ def adapt(detector: Detector, cases: Iterable[Case], out: Path) -> str:
 
 def _cross_validated_scores(old: Ensemble, table: MetaTable) -> Floats:
     scores = np.empty(len(table.labels))
-    for fitted, left_out in folds(old.meta_spec).split(table.logits, table.labels):
-        part = table.take(fitted)
-        margins = fit_meta_model(part, old.meta_spec).decision_function(table.logits[left_out])
+    for part, left_out in folds(table, old.meta_spec):
+        margins = fit_meta_model(part, old.meta_spec).margins(table.logits[left_out])
         calibration = fit_calibration(held_out_margins(part, old.meta_spec), part, old.calibration)
         scores[left_out] = to_scores(margins, table.words[left_out], calibration)
     return scores
@@ -96,9 +95,10 @@ def _labels_by_text(
     for case in cases:
         if case.fault:
             raise InputError(f"{case.place}: {case.fault}")
-        if case.label not in tuple(allowed):
+        label = {"0": 0, "1": 1, "": None}.get(str(case.label), case.label)  # CSV has only strings
+        if label not in tuple(allowed):
             raise InputError(f'{case.place}: "label" must be {wanted}, not {case.label!r:.50}')
-        label = int(case.label == 1)
+        label = int(label == 1)
         if labels.setdefault(case.text, label) != label:
             raise InputError(f"{case.place}: the same text came earlier with the other label")
     return labels

@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -9,7 +10,7 @@ from typer.testing import CliRunner
 from kampff import Detector
 from kampff.cli import app
 from tests import tiny
-from train.pipeline import Run, train_bundle
+from train import pipeline
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -34,17 +35,37 @@ def corpus_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, bases, corpus_file):
-    """A tiny ensemble as training left it in memory, and the folder that it was saved to."""
+def recipe(bases):
     candidates = [
         tiny.candidate("untrained", bases["bert"], steps=1, learning_rate=1e-9, pooling="first"),
         tiny.candidate("full", bases["bert"]),
         tiny.candidate("adapted", bases["roberta"], adapter_rank=4, layers=2),
         tiny.candidate("modern", bases["modernbert"], adapter_rank=4, layers=2),
     ]
-    recipe = tiny.recipe(candidates, keep=3, ngrams={"crops": 200, "buckets": 512})
-    folder = tmp_path_factory.mktemp("trained") / "bundle"
-    return train_bundle(recipe, Run(corpus_file, folder, device="cpu")), folder
+    return tiny.recipe(candidates, keep=3, ngrams={"crops": 200, "buckets": 512})
+
+
+@pytest.fixture(scope="session")
+def train_with(tmp_path_factory, recipe, corpus_file):
+    """Trains the tiny recipe with some changes, reusing its members.
+
+    Returns the ensemble as training left it in memory, and the folder that it was saved to.
+    """
+    work = tmp_path_factory.mktemp("work")
+
+    def train(**changes):
+        run = pipeline.Run(corpus_file, tmp_path_factory.mktemp("bundle"), work=work, device="cpu")
+        changed = recipe.model_validate(recipe.model_dump(exclude_unset=True) | changes)
+        with mock.patch.object(pipeline, "save_bundle", wraps=pipeline.save_bundle) as saving:
+            pipeline.train_bundle(changed, run)
+        return saving.call_args.args[0], run.out
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained(train_with):
+    return train_with()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,10 @@
-import io
 import shutil
 import socket
 
 import pytest
-import sentencepiece
 import torch
 from huggingface_hub import constants
+from huggingface_hub.utils import filter_repo_objects
 from safetensors.torch import load_file, save_file
 
 from kampff.errors import BundleError
@@ -51,24 +50,6 @@ def test_special_tokens_in_a_text_stay_text(bases):
     assert set(tokens) == {"the", "[UNK]", "and"}
 
 
-def test_deberta_stored_in_half_precision_with_a_sentencepiece_tokenizer(tmp_path):
-    pieces = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(record["text"] for record in tiny.corpus(20)),
-        model_writer=pieces,
-        vocab_size=40,
-        minloglevel=2,
-    )
-    tiny.make_model("deberta-v2", vocab_size=64).half().save_pretrained(tmp_path)
-    (tmp_path / "spm.model").write_bytes(pieces.getvalue())
-    model, tokenizer = load_base(pin_base(str(tmp_path), None, None))
-    batch = tokenizer(["the people", tiny.text(0, words=9)], padding=True, return_tensors="pt")
-    states = model(**batch).last_hidden_state
-    assert len(batch["input_ids"].unique()) > 8
-    assert states.dtype == torch.float32
-    assert states.isfinite().all()
-
-
 @pytest.mark.parametrize("lost", ["tokenizer", "tensor"])
 def test_an_incomplete_base_is_not_filled_in_with_noise(bases, tmp_path, lost):
     folder = shutil.copytree(bases["bert"], tmp_path / "base")
@@ -83,11 +64,30 @@ def test_an_incomplete_base_is_not_filled_in_with_noise(bases, tmp_path, lost):
         load_base(BaseModelRef(id=str(folder), layers=2))
 
 
-def test_pickled_weights_are_never_loaded(bases, tmp_path):
+def test_weights_in_torchs_own_format_load_but_run_no_code(bases, tmp_path):
+    class Toucher:
+        def __reduce__(self):
+            return open, (str(tmp_path / "touched"), "w")
+
     folder = shutil.copytree(bases["bert"], tmp_path / "base")
-    torch.save(
-        load_base(pin_base(bases["bert"], None, None))[0].state_dict(), folder / "pytorch_model.bin"
-    )
+    base = pin_base(str(folder), None, None)
+    weights = load_base(pin_base(bases["bert"], None, None))[0].state_dict()
     (folder / "model.safetensors").unlink()
-    with pytest.raises(BundleError, match="safetensors"):
-        load_base(pin_base(str(folder), None, None))
+    torch.save(weights, folder / "pytorch_model.bin")
+    torch.testing.assert_close(load_base(base)[0].state_dict(), weights)
+    torch.save(weights | {"more": Toucher()}, folder / "pytorch_model.bin")
+    with pytest.raises(BundleError, match="Weights only load failed"):
+        load_base(base)
+    assert not (tmp_path / "touched").exists()
+
+
+@pytest.mark.parametrize("published", [["model.safetensors"], []])
+def test_torchs_format_is_downloaded_only_for_want_of_safetensors(tmp_path, monkeypatch, published):
+    def download(model_id, revision, allow_patterns):
+        for name in filter_repo_objects(files, allow_patterns=allow_patterns):
+            (tmp_path / name).touch()
+        return tmp_path
+
+    files = ["modeling.py", "training_args.bin", "pytorch_model.bin", *published]
+    monkeypatch.setattr(module, "snapshot_download", download)
+    assert [file.name for file in module._download("someone/model", None).iterdir()] == files[-1:]

@@ -93,9 +93,11 @@ def test_tensors_that_do_not_fit_the_base_are_refused(bundle_copy, stray):
         Detector.load(bundle_copy)
 
 
-def test_a_bundle_saved_in_format_1_keeps_its_scores(monkeypatch):
+@pytest.mark.parametrize("field", ["score", "exact"])
+def test_a_bundle_saved_in_format_1_keeps_its_scores(monkeypatch, field):
     """Never regenerate these files: they stand for the bundles that users have saved."""
     monkeypatch.chdir(Path(__file__).parent / "data" / "format-1")
     expected = tiny.read_jsonl("scores.jsonl")
-    scores = Detector.load("bundle", device="cpu").score(case["text"] for case in expected)
-    assert scores == pytest.approx([case["score"] for case in expected], abs=1e-4)
+    detector = Detector.load("bundle", device="cpu", exact=field == "exact")
+    scores = detector.score(case["text"] for case in expected)
+    assert scores == pytest.approx([case[field] for case in expected], abs=1e-4)

@@ -32,7 +32,7 @@ def test_a_saved_bundle_gives_the_scores_that_it_gave_before_saving(trained, det
     windows = [ensemble.reading.windows(text) for text in TEXTS]
     members = [load_member(spec, tensors, "cpu") for spec, tensors in ensemble.members.items()]
     logits = all_logits(members, windows)
-    margins = fit_meta_model(ensemble.table, ensemble.meta_spec).decision_function(logits)
+    margins = fit_meta_model(ensemble.table, ensemble.meta_spec).margins(logits)
     words = np.array([len(" ".join(text).split()) for text in windows])
     before = to_scores(margins, words, ensemble.calibration)
     assert detector.score(TEXTS) == pytest.approx(before, abs=1e-6)
@@ -75,7 +75,7 @@ def test_exact_reads_the_windows_that_the_default_passes_over(bundle_dir, detect
     texts = [f"{tiny.text(label, words=30)} {body}" for label in (0, 1)]
     assert np.diff(detector.score(texts)) == pytest.approx(0, abs=1e-6)
     assert np.diff(exact.score(texts)) > 1e-3
-    assert exact.fingerprint != detector.fingerprint
+    assert exact.bundle.fingerprint(True) != detector.bundle.fingerprint(False)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -9,6 +9,7 @@ from train import finetune
 from train.corpus import read_corpus
 from train.finetune import FineTuning, mixed_precision_type
 from train.members import describe
+from train.recipe import Memory
 from train.sampling import CropSampler
 
 WINDOWS = [tiny.text(0, words=12), tiny.text(1, words=30)]
@@ -16,11 +17,11 @@ WINDOWS = [tiny.text(0, words=12), tiny.text(1, words=30)]
 
 @pytest.fixture
 def prepare(corpus_file):
-    def prepare(base, **changes):
+    def prepare(base, memory=None, **changes):
         recipe = tiny.recipe([tiny.candidate("one", base, **({"steps": 6} | changes))])
         rows = read_corpus(corpus_file, recipe.curation, recipe.reading)
         (candidate,) = recipe.candidates
-        tuning = FineTuning(describe(candidate), candidate, 0, "cpu")
+        tuning = FineTuning(describe(candidate), candidate, 0, "cpu", Memory(**memory or {}))
         return tuning, CropSampler(rows, recipe.sampling)
 
     return prepare
@@ -72,6 +73,35 @@ def test_a_resumed_member_ends_as_an_unbroken_one(prepare, bases, tmp_path, monk
     resumed = prepare(bases["bert"], adapter_rank=4)[0].run(sampler, tmp_path / "killed")
     assert "".join(drawn) == "0123345"
     np.testing.assert_equal(resumed, unbroken)
+
+
+def test_with_no_layer_frozen_the_embeddings_train_too(prepare, bases, tmp_path):
+    tuning, sampler = prepare(bases["bert"], frozen_layers=0)
+    everything = dict(tuning.classifier.named_parameters())
+    assert tuning.run(sampler, tmp_path / "checkpoint").keys() == everything.keys()
+
+
+@pytest.mark.parametrize("adapter_rank", [None, 4])
+@pytest.mark.parametrize("memory", [{"micro_batch": 3}, {"gradient_checkpointing": True}], ids=str)
+def test_memory_settings_keep_fewer_activations_and_learn_the_same(
+    prepare, bases, tmp_path, memory, adapter_rank
+):
+    def train(memory):
+        tuning, sampler = prepare(bases["bert"], memory, adapter_rank=adapter_rank)
+        network, kept = tuning.classifier, []
+        network.register_forward_pre_hook(lambda *_: kept.append(0))
+
+        def count(tensor):
+            kept[-1] += tensor.numel()
+            return tensor
+
+        with torch.autograd.graph.saved_tensors_hooks(count, lambda tensor: tensor):
+            tuning.run(sampler, tmp_path / "checkpoint")
+        return max(kept), network(network.tokenize(WINDOWS)).tolist()
+
+    (plain_kept, plain), (frugal_kept, frugal) = train({}), train(memory)
+    assert frugal_kept < plain_kept / 2
+    assert frugal == pytest.approx(plain, abs=1e-3)
 
 
 def test_training_under_autocast_learns(prepare, bases, tmp_path, monkeypatch):

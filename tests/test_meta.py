@@ -20,7 +20,7 @@ def table_of(rows, seed=0):
 def test_scores_come_close_to_the_true_probabilities():
     table, spec, fresh = table_of(1500), MetaSpec(estimators=3), table_of(500, seed=1)
     calibration = fit_calibration(held_out_margins(table, spec), table, CalibrationSpec())
-    margins = fit_meta_model(table, spec).decision_function(fresh.logits)
+    margins = fit_meta_model(table, spec).margins(fresh.logits)
     errors = to_scores(margins, fresh.words, calibration) - expit(fresh.logits[:, 0])
     assert np.abs(errors).mean() < 0.03
 

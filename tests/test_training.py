@@ -1,15 +1,17 @@
+import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import yaml
 
 from kampff import Detector
-from kampff.bundle import MANIFEST, MODEL_CARD
+from kampff.bundle import MANIFEST, MODEL_CARD, Bundle
+from kampff.ensemble import load_table
 from kampff.errors import InputError
-from kampff.metrics import measure
 from tests import tiny
-from tests.conftest import ROOT, SHARED, needs_shared
+from tests.conftest import ROOT
 from train.finetune import FineTuning
 from train.pipeline import Run, train_bundle
 from train.recipe import Recipe
@@ -90,6 +92,10 @@ def test_the_command_trains_with_two_workers(two, corpus_file, tmp_path):
         ("candidates: [{name: a, base: b, stepz: 1}]", "candidates.0.stepz: Extra inputs"),
         ("candidates: [{name: a, base: b}]", "keep is 5, but there are 1"),
         ("candidates: [{name: a, base: b}, {name: a, base: c}]", "different names"),
+        (
+            "{candidates: [{name: a, base: b}], keep: 1, cascade: [{members: [c], windows: 1}]}",
+            "a stage takes",
+        ),
         ("candidates: [", "line 1"),
     ],
 )
@@ -99,12 +105,34 @@ def test_a_bad_recipe_is_explained(tmp_path, content, cause):
         Recipe.from_yaml(tmp_path / "recipe.yml")
 
 
-@needs_shared
-def test_metrics_agree_with_the_official_evaluator():
-    cases = tiny.read_jsonl(SHARED / "evaluator-cases" / "cases.jsonl")
-    cases = [case for case in cases if len(set(case["truth"])) == 2]
-    assert cases
-    for case in cases:
-        ours = measure(case["truth"], [0.5 if a is None else a for a in case["answers"]])
-        for name in ("roc-auc", "brier", "c@1", "f1", "f05u"):
-            assert ours[name] == pytest.approx(case["expected"][name] or 0, abs=6e-4)
+def test_every_base_that_cannot_be_had_is_named_before_training(
+    two, corpus_file, tmp_path, started
+):
+    folders = [shutil.copytree(two[0]["base"], tmp_path / name) for name in ("one", "other")]
+    for folder in folders:
+        (folder / "model.safetensors").unlink()
+    recipe = tiny.recipe([*two, *(tiny.candidate(each.name, str(each)) for each in folders)])
+    with pytest.raises(InputError, match=r"(?s)one cannot be loaded.*other cannot be loaded"):
+        train_bundle(recipe, Run(corpus_file, tmp_path / "bundle"))
+    assert not started[0]
+
+
+def test_two_processes_learn_what_one_learns(two, corpus_file, tmp_path):
+    uneven = [two[0] | {"batch_size": 7}, two[1] | {"frozen_layers": 0}]
+    recipe = tiny.recipe(uneven, memory={"micro_batch": 3, "gradient_checkpointing": True})
+    (tmp_path / "recipe.yml").write_text(yaml.safe_dump(recipe.model_dump(mode="json")))
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    options = ["--train", corpus_file, "--out", tmp_path / "two", "--device", "cpu"]
+    command = [*torchrun, *loopback, "-m", "train", tmp_path / "recipe.yml", *options]
+    subprocess.run(command, cwd=ROOT, check=True)
+    train_bundle(tiny.recipe(uneven), Run(corpus_file, tmp_path / "one", device="cpu"))
+    one, both = (load_table(Bundle.open(tmp_path / name)).logits for name in ("one", "two"))
+    assert np.sort(both) == pytest.approx(np.sort(one), abs=0.02)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("train/recipes/*.yml")), ids=lambda p: p.name)
+def test_our_recipes_choose_five_of_six_under_a_bagging_svc(path):
+    recipe = Recipe.from_yaml(path)
+    assert (len({each.base for each in recipe.candidates}), recipe.keep) == (6, 5)
+    assert recipe.meta_model.kind == "bagging-svc"

@@ -47,7 +47,7 @@ def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
 
 
-def make_model(architecture, vocab_size):
+def make_model(architecture, vocab_size, auto=AutoModel, **changes):
     torch.manual_seed(0)
     config = AutoConfig.for_model(
         architecture,
@@ -61,10 +61,11 @@ def make_model(architecture, vocab_size):
         **dict.fromkeys(["bos_token_id", "cls_token_id"], 0),
         **dict.fromkeys(["eos_token_id", "sep_token_id"], 2),
     )
-    return AutoModel.from_config(config)
+    config.update(changes)
+    return auto.from_config(config)
 
 
-def make_base(folder, architecture="bert", dtype=torch.float32):
+def make_base(folder, architecture="bert", **changes):
     vocabulary = [*SPECIAL, *COMMON, *OWN_WORDS[0], *OWN_WORDS[1]]
     tokenizer = Tokenizer(models.WordLevel({w: i for i, w in enumerate(vocabulary)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
@@ -74,7 +75,7 @@ def make_base(folder, architecture="bert", dtype=torch.float32):
         model_input_names=["input_ids", "attention_mask"],
         **dict(zip(["cls_token", "pad_token", "sep_token", "unk_token"], SPECIAL, strict=True)),
     ).save_pretrained(folder)
-    make_model(architecture, len(vocabulary)).to(dtype).save_pretrained(folder)
+    make_model(architecture, len(vocabulary), **changes).save_pretrained(folder)
     return str(folder)
 
 

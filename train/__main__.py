@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kampff.console import reporting
+from train import options
 from train.recipe import Recipe
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -13,19 +14,13 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 @app.command()
 def main(
-    recipe: Annotated[Path, typer.Argument(help="A YAML recipe; see train/recipes.")],
-    train: Annotated[Path, typer.Option(help="Labelled JSONL, plain or gzip.")],
+    recipe: options.RecipeFile,
+    train: options.Train,
     out: Annotated[Path, typer.Option(help="The folder to write the bundle to.")],
-    val: Annotated[
-        Path | None, typer.Option(help="Held-out JSONL. Default: a fifth of the groups in --train.")
-    ] = None,
-    work: Annotated[
-        Path | None, typer.Option(help="Keeps checkpoints and finished members. Default: OUT.work.")
-    ] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")] = "auto",
-    workers: Annotated[
-        int, typer.Option(min=1, help="Members to train at once. On a CPU, one a core is fastest.")
-    ] = 1,
+    val: options.Val = None,
+    work: options.Work = None,
+    device: options.Device = "auto",
+    workers: options.Workers = 1,
 ) -> None:
     """Train a bundle. After a kill, the same command carries on."""
     with reporting():
@@ -33,9 +28,11 @@ def main(
         # torch takes seconds to import, which --help and a typo in the recipe need not wait for.
         from kampff.devices import follow_cpu_quota
         from train.pipeline import Run, train_bundle
+        from train.ranks import joining
 
         follow_cpu_quota()
-        train_bundle(settings, Run(train, out, val, work, device, workers))
+        with joining(device) as own_device:
+            train_bundle(settings, Run(train, out, val, work, own_device, workers))
 
 
 if __name__ == "__main__":

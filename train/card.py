@@ -21,7 +21,7 @@ FIGURES = ("roc-auc", "mean", "flagged", "caught")
 CARD = """\
 # Model card
 
-A Kampff bundle: {count} members under a Bagging-SVC. `python -m train` wrote this card.
+A Kampff bundle: {count} members under a `{kind}` meta-model. `python -m train` wrote this card.
 
 ## Figures
 
@@ -79,6 +79,7 @@ def write_card(
     settings = recipe.model_dump(mode="json", exclude={"card_notes"})
     return CARD.format(
         count=len(ensemble.members),
+        kind=recipe.meta_model.kind,
         held_out=len(held_out),
         unseen=unseen.sum(),
         figures=markdown_table(["member", "base", "kept", *FIGURES], figures),

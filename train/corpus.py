@@ -34,7 +34,7 @@ def read_corpus(path: Path, curation: Curation, reading: Reading) -> list[Row]:
 
 
 def _curate(line: Line, curation: Curation, reading: Reading) -> Iterator[Row]:
-    text, label = _text_and_label(line)
+    text, label = text_and_label(line)
     tags = _tags(line.fields)
     if any(tags[field] in values for field, values in curation.drop.items()):
         return
@@ -50,7 +50,7 @@ def _curate(line: Line, curation: Curation, reading: Reading) -> Iterator[Row]:
         yield Row(text, len(words), label, tags["source"], genre, group)
 
 
-def _text_and_label(line: Line) -> tuple[str, int]:
+def text_and_label(line: Line) -> tuple[str, int]:
     text, label = line.fields.get("text"), line.fields.get("label")
     if line.fault:
         raise InputError(f"{line.place}: {line.fault}")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import joblib
 import numpy as np
+from safetensors.numpy import load_file
 from sklearn.metrics import roc_auc_score
 
 from kampff.arrays import Floats
@@ -15,13 +15,15 @@ from kampff.calibration import fit_calibration, to_scores
 from kampff.cascade import fit_stage, glance
 from kampff.devices import AUTO, choose_device
 from kampff.ensemble import Ensemble, save_bundle
+from kampff.errors import InputError
 from kampff.manifest import EncoderSpec, Stage, StageSpec
 from kampff.members import all_logits, text_logits
 from kampff.meta import MetaTable, held_out_margins
 from kampff.text.reading import Reading, count_words, language_of
+from train import ranks
 from train.card import write_card
 from train.corpus import Row, read_corpus
-from train.members import TrainedMember, Workshop, describe
+from train.members import TrainedMember, Workshop, plan_members
 from train.recipe import Recipe
 from train.sampling import CropSampler
 from train.splits import HeldOutText, draw_held_out, split_rows
@@ -44,10 +46,29 @@ class Run:
     workers: int = 1
 
 
-def train_bundle(recipe: Recipe, run: Run) -> Ensemble:
-    # Whatever can fail at once comes before the hours of training.
+@dataclass(frozen=True)
+class Material:
+    """A corpus, read and split."""
+
+    reading: Reading
+    training: list[Row]
+    held_out: list[HeldOutText]
+    workshop: Workshop
+
+
+def train_bundle(recipe: Recipe, run: Run) -> None:
+    plan = plan_members(recipe.members)
+    material = prepare(recipe, run)
+    trained = material.workshop.make(plan, (text.windows for text in material.held_out))
+    if ranks.is_first():
+        assemble(recipe, material, trained, run.out)
+
+
+def prepare(recipe: Recipe, run: Run) -> Material:
+    """Whatever can fail at once fails here, before the hours of training."""
     device = choose_device(run.device)
-    specs = [describe(settings) for settings in recipe.members]
+    if ranks.count() > 1 and run.workers > 1:
+        raise InputError("under torchrun all processes train one member; leave out --workers")
     train = read_corpus(run.train, recipe.curation, recipe.reading)
     val = read_corpus(run.val, recipe.curation, recipe.reading) if run.val else None
     split = split_rows(train, val, recipe.held_out.sources, recipe.seed)
@@ -56,28 +77,28 @@ def train_bundle(recipe: Recipe, run: Run) -> Ensemble:
     work = run.work or Path(f"{run.out.resolve()}.work")
     for folder in (run.out, work):
         folder.mkdir(parents=True, exist_ok=True)
-
     logger.info("%d texts train on %s; %d are held out", len(split.training), device, len(held_out))
+    logger.info("finished members and checkpoints are kept in %s", work)
     sampler = CropSampler(split.training, recipe.sampling)
-    windows = [window for text in held_out for window in text.windows]
-    workshop = Workshop(work, sampler, windows, recipe.seed, device)
-    trained = joblib.Parallel(n_jobs=run.workers)(
-        joblib.delayed(workshop.make)(spec, settings)
-        for spec, settings in zip(specs, recipe.members, strict=True)
-    )
+    workshop = Workshop(work, sampler, recipe.seed, recipe.memory, device, run.workers)
+    return Material(reading, split.training, held_out, workshop)
 
+
+def assemble(
+    recipe: Recipe, material: Material, trained: Sequence[TrainedMember], out: Path
+) -> None:
+    held_out = material.held_out
     kept = select(trained, held_out, recipe.keep)
-    table = _tabulate(kept, held_out)
+    table = tabulate(kept, held_out)
     margins = held_out_margins(table, recipe.meta_model)
     calibration = fit_calibration(margins, table, recipe.calibration)
-    members = {member.spec: member.tensors for member in kept}
+    members = {member.spec: load_file(member.weights) for member in kept}
     cascade = _fit_cascade(recipe.cascade, kept, held_out, margins)
-    ensemble = Ensemble(reading, members, table, recipe.meta_model, calibration, cascade)
+    ensemble = Ensemble(material.reading, members, table, recipe.meta_model, calibration, cascade)
     scores = to_scores(margins, table.words, calibration)
-    card = write_card(recipe, ensemble, split.training, held_out, trained, scores)
-    save_bundle(ensemble, card, run.out)
-    logger.info("wrote %s with %s; %s can go", run.out, ", ".join(s.name for s in members), work)
-    return ensemble
+    card = write_card(recipe, ensemble, material.training, held_out, trained, scores)
+    save_bundle(ensemble, card, out)
+    logger.info("wrote %s with %s", out, ", ".join(spec.name for spec in members))
 
 
 def select(
@@ -91,7 +112,7 @@ def select(
     return encoders[:keep] + others
 
 
-def _tabulate(members: Sequence[TrainedMember], held_out: Sequence[HeldOutText]) -> MetaTable:
+def tabulate(members: Sequence[TrainedMember], held_out: Sequence[HeldOutText]) -> MetaTable:
     return MetaTable(
         logits=all_logits(members, [text.windows for text in held_out]),
         labels=np.array([text.label for text in held_out]),

@@ -72,6 +72,13 @@ class Ngrams(Settings):
     c: PositiveFloat = 10
 
 
+class Memory(Settings):
+    """Trades time for memory. It does not change what is learnt, so it may change mid-run."""
+
+    micro_batch: PositiveInt | None = None  # crops at once; gradients add up over the batch
+    gradient_checkpointing: bool = False
+
+
 class Recipe(Settings):
     seed: NonNegativeInt = 0
     reading: Reading = Reading()
@@ -79,6 +86,7 @@ class Recipe(Settings):
     sampling: Sampling = Sampling()
     held_out: HeldOut = HeldOut()
     candidates: tuple[Candidate, ...] = Field(min_length=1)
+    memory: Memory = Memory()
     keep: PositiveInt = 5
     ngrams: Ngrams | None = None
     meta_model: MetaSpec = MetaSpec()

@@ -8,9 +8,9 @@ from kampff.calibration import to_scores
 from kampff.cases import Case
 from kampff.detector import Detector
 from kampff.ensemble import load_table
-from kampff.evidence import ABSTAIN
 from kampff.explain.disguises import Disguise, find_disguises
 from kampff.explain.passages import Passage, score_passages
+from kampff.formats import ABSTAIN
 from kampff.meta import held_out_margins
 
 NOT_SURE = (0.25, 0.75)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kampff.arrays import Floats
 from kampff.detector import Detector
-from kampff.evidence import ABSTAIN
+from kampff.formats import ABSTAIN
 from kampff.text.reading import Reading
 
 # Normalising may drop a few "words", and a passage must stay long enough to judge.

@@ -16,9 +16,10 @@ from kampff.errors import BundleError
 from kampff.manifest import BaseModelRef
 
 BASES_VARIABLE = "KAMPFF_BASES"
-# Neither pickled weights nor code: a bundle may name any repository.
+# No code: a bundle may name any repository.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "special_tokens_map.json"]
 _FILES += ["added_tokens.json", "vocab.*", "merges.txt", "*.model"]
+_TORCH_FILES = ["pytorch_model*.bin*"]
 
 
 def pin_base(model_id: str, revision: str | None, layers: int | None) -> BaseModelRef:
@@ -42,7 +43,7 @@ def load_base(base: BaseModelRef) -> tuple[Any, Any]:
             folder,
             config=_config(folder, base.layers),
             dtype=torch.float32,  # the default is the stored type, in which some models overflow
-            use_safetensors=True,
+            weights_only=True,
             trust_remote_code=False,
             output_loading_info=True,
         )
@@ -78,8 +79,9 @@ def _config(folder: Path, layers: int | None) -> Any:
         if layers > config.num_hidden_layers:
             raise ValueError(f"it has {config.num_hidden_layers} layers, not {layers}")
         config.num_hidden_layers = layers
-        if getattr(config, "layer_types", None):
-            config.layer_types = config.layer_types[:layers]
+        for name in ("layer_types", "attention_window"):  # ModernBERT's and Longformer's
+            if isinstance(by_layer := getattr(config, name, None), list):
+                setattr(config, name, by_layer[:layers])
     return config
 
 
@@ -100,7 +102,10 @@ def _locate(base: BaseModelRef) -> Path:
 
 
 def _download(model_id: str, revision: str | None) -> Path:
-    return Path(snapshot_download(model_id, revision=revision, allow_patterns=_FILES))
+    folder = Path(snapshot_download(model_id, revision=revision, allow_patterns=_FILES))
+    if not any(folder.glob("model*.safetensors")):  # older models were published without them
+        snapshot_download(model_id, revision=folder.name, allow_patterns=_TORCH_FILES)
+    return folder
 
 
 @contextmanager

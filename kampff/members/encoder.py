@@ -14,7 +14,8 @@ from kampff.members.bases import load_base
 # A stored tensor replaces the parameter of its name. A pair with these endings adds
 # `up @ down` to it instead.
 DOWN, UP = ".down", ".up"
-WINDOWS_PER_BATCH = 16
+# A CPU is at its peak early, and pads less in small batches.
+CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 16_384
 
 
 class Classifier(nn.Module):
@@ -36,6 +37,10 @@ class Classifier(nn.Module):
         batch = self.tokenizer.pad(
             {"input_ids": list(token_ids)}, padding_side="right", return_tensors="pt"
         ).to(self.head.weight.device)
+        if self.encoder.config.model_type == "longformer":
+            # Otherwise the first token sees only its neighbours.
+            batch["global_attention_mask"] = torch.zeros_like(batch["input_ids"])
+            batch["global_attention_mask"][:, 0] = 1
         states = self.encoder(**batch).last_hidden_state
         # The head is linear, so pooling its output is the same as pooling its input.
         logits: Tensor = self.head(states).squeeze(-1).float()
@@ -47,22 +52,24 @@ class Classifier(nn.Module):
 
 class EncoderMember:
     def __init__(self, spec: EncoderSpec, tensors: Tensors, device: str) -> None:
-        self._classifier = Classifier(spec).eval().requires_grad_(False)
+        self.classifier = Classifier(spec).eval().requires_grad_(False)
         try:
-            _apply_trained(self._classifier, tensors)
+            _apply_trained(self.classifier, tensors)
         except (KeyError, RuntimeError) as error:
             message = f"member {spec.name}: its tensors do not fit {spec.base.id}: {error}"
             raise BundleError(message) from error
-        self._classifier.to(device)
+        self.classifier.to(device)
+        self._batch_tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
 
     @torch.inference_mode()
     def logits(self, windows: Sequence[str]) -> Floats:
-        token_ids = self._classifier.tokenize(windows)
-        by_length = np.argsort([len(ids) for ids in token_ids])  # to pad as little as possible
+        token_ids = self.classifier.tokenize(windows)
+        waiting = np.argsort([-len(ids) for ids in token_ids])  # to pad as little as possible
         result = np.empty(len(windows))
-        for start in range(0, len(windows), WINDOWS_PER_BATCH):
-            batch = by_length[start : start + WINDOWS_PER_BATCH]
-            result[batch] = self._classifier([token_ids[index] for index in batch]).cpu().numpy()
+        while waiting.size:
+            size = max(self._batch_tokens // len(token_ids[waiting[0]]), 1)
+            batch, waiting = waiting[:size], waiting[size:]
+            result[batch] = self.classifier([token_ids[index] for index in batch]).cpu().numpy()
         return result
 
 

@@ -1,0 +1,1 @@
+"""Judge a run against the truth, as PAN's organisers would."""

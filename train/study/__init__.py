@@ -1,0 +1,1 @@
+"""The paper's comparisons: freezing, each member, and six ensembles."""
