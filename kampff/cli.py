@@ -1,5 +1,6 @@
 """The `kampff` command. Each subcommand imports what it needs, so that --help is quick."""
 
+import gc
 import json
 import logging
 import shutil
@@ -43,7 +44,7 @@ Models = Annotated[
     typer.Option(envvar="KAMPFF_MODELS", help="A bundle's folder. Default: the one we ship."),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1, ...")]
-Exact = Annotated[bool, typer.Option("--exact", help="Let every member read every window.")]
+Exact = Annotated[bool, typer.Option("--exact", help="Every member and window, in fp32.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Form = Annotated[Format, typer.Option("--format", help="The task whose files to read and write.")]
 NewBundle = Annotated[Path, typer.Option(help="The folder for the new bundle.")]
@@ -256,8 +257,13 @@ def fetch(
 
 def _load(models: Path | None, device: str, exact: bool) -> "Detector":
     bundle = Bundle.open(models)
-    from kampff.detector import Detector
-    from kampff.devices import follow_cpu_quota
+    gc.disable()  # what is imported here stays to the end, so searching it for garbage is lost time
+    try:
+        from kampff.detector import Detector
+        from kampff.devices import follow_cpu_quota
 
-    follow_cpu_quota()
-    return Detector(bundle, device, exact=exact)
+        follow_cpu_quota()
+        return Detector(bundle, device, exact=exact)
+    finally:
+        gc.freeze()
+        gc.enable()

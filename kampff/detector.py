@@ -33,7 +33,7 @@ class Detector:
         self.bundle = bundle
         self.exact = exact
         self._meta_model = load_meta_model(bundle)
-        self.panel = Panel(bundle, device)
+        self.panel = Panel(bundle, device, fast=not exact)
 
     @classmethod
     def load(
@@ -42,7 +42,8 @@ class Detector:
         """Load the bundle in the folder `models`, or the default one.
 
         `device` is a torch device, or "auto" for a GPU that works and else the CPU. With `exact`,
-        every member reads every window; without it, reading stops once the verdict is clear.
+        every member reads every window in fp32; without it, reading stops once the verdict is
+        clear, and a CPU that has bf16 uses it.
         """
         return cls(Bundle.open(models), device, exact=exact)
 

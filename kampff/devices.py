@@ -37,6 +37,12 @@ def fall_back(wanted: str, device: str, error: Exception) -> str:
     return "cpu"
 
 
+def cpu_has_bf16() -> bool:
+    """Without instructions for it, bf16 is emulated and slower than fp32."""
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
 def follow_cpu_quota() -> None:
     """torch counts the host's cores; joblib also reads the container's quota."""
     threads = min(torch.get_num_threads(), joblib.cpu_count())

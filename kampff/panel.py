@@ -13,8 +13,9 @@ from kampff.members import Member, load_member
 
 
 class Panel:
-    def __init__(self, bundle: Bundle, device: str) -> None:
+    def __init__(self, bundle: Bundle, device: str, *, fast: bool) -> None:
         self._bundle = bundle
+        self._fast = fast
         self._wanted_device = device
         self.device = devices.choose_device(device)
         try:
@@ -34,8 +35,9 @@ class Panel:
         return self.members[spec].logits(windows)
 
     def _load(self) -> dict[MemberSpec, Member]:
+        load = partial(load_member, device=self.device, fast=self._fast)
         return {
-            spec: load_member(spec, self._bundle.tensors(member_file(spec)), self.device)
+            spec: load(spec, self._bundle.tensors(member_file(spec)))
             for spec in self._bundle.manifest.members
         }
 

@@ -84,6 +84,18 @@ def detector(bundle_dir):
 
 
 @pytest.fixture
+def set_bf16(monkeypatch):
+    """Claims that this CPU has bf16, or that it has none. torch can emulate it on any."""
+    capabilities = dict(torch.cpu.get_capabilities())
+
+    def claim(has_it):
+        claimed = capabilities | {"avx512_bf16": has_it, "amx_bf16": False}
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: claimed)
+
+    return claim
+
+
+@pytest.fixture
 def kampff(bundle_dir):
     """Runs the command line in this process, with the tiny bundle as its default."""
 

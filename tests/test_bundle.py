@@ -94,8 +94,9 @@ def test_tensors_that_do_not_fit_the_base_are_refused(bundle_copy, stray):
 
 
 @pytest.mark.parametrize("field", ["score", "exact"])
-def test_a_bundle_saved_in_format_1_keeps_its_scores(monkeypatch, field):
+def test_a_bundle_saved_in_format_1_keeps_its_scores(monkeypatch, set_bf16, field):
     """Never regenerate these files: they stand for the bundles that users have saved."""
+    set_bf16(False)
     monkeypatch.chdir(Path(__file__).parent / "data" / "format-1")
     expected = tiny.read_jsonl("scores.jsonl")
     detector = Detector.load("bundle", device="cpu", exact=field == "exact")

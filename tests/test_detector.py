@@ -30,7 +30,7 @@ def test_for_each_member_higher_means_machine(detector):
 def test_a_saved_bundle_gives_the_scores_that_it_gave_before_saving(trained, detector):
     ensemble, _ = trained
     windows = [ensemble.reading.windows(text) for text in TEXTS]
-    members = [load_member(spec, tensors, "cpu") for spec, tensors in ensemble.members.items()]
+    members = [load_member(*member, "cpu", fast=True) for member in ensemble.members.items()]
     logits = all_logits(members, windows)
     margins = fit_meta_model(ensemble.table, ensemble.meta_spec).margins(logits)
     words = np.array([len(" ".join(text).split()) for text in windows])
@@ -78,8 +78,10 @@ def test_exact_reads_the_windows_that_the_default_passes_over(bundle_dir, detect
     assert exact.bundle.fingerprint(True) != detector.bundle.fingerprint(False)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_score_depends_on_no_other_text(detector, seed):
+@pytest.mark.parametrize(("seed", "has_bf16"), [(0, False), (1, False), (2, True)])
+def test_a_score_depends_on_no_other_text(bundle_dir, set_bf16, seed, has_bf16):
+    set_bf16(has_bf16)
+    detector = Detector.load(bundle_dir, device="cpu")
     texts = [*TEXTS, "", GERMAN, tiny.text(1, words=5000)]
     random.Random(seed).shuffle(texts)
     alone = [detector.score([text])[0] for text in texts]

@@ -26,9 +26,9 @@ def failing_gpu(request, monkeypatch):
         def logits(self, windows):
             fail_at("scoring")
 
-    def load(spec, tensors, device):
+    def load(spec, tensors, device, fast):
         if device == "cpu":
-            return load_member(spec, tensors, device)
+            return load_member(spec, tensors, device, fast=fast)
         fail_at("loading")
         return OnGpu()
 
@@ -69,12 +69,22 @@ def test_threads_follow_the_quota(monkeypatch, host, quota, threads):
     assert os.environ["RAYON_NUM_THREADS"] == str(threads)
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_bf16_changes_the_fast_path_a_little_and_exact_not_at_all(bundle_dir, set_bf16, exact):
+    def logits(has_bf16):
+        set_bf16(has_bf16)
+        return Detector.load(bundle_dir, device="cpu", exact=exact).weigh(TEXTS).logits
+
+    gap = abs(logits(True) - logits(False)).max()
+    assert gap == 0 if exact else 0 < gap < 0.1
+
+
 @needs_cuda
 @pytest.mark.parametrize("adapter_rank", [None, 4])
 def test_a_bundle_trained_on_cuda_scores_on_the_cpu(bases, corpus_file, tmp_path, adapter_rank):
     recipe = tiny.recipe([tiny.candidate("one", bases["bert"], adapter_rank=adapter_rank)])
     train_bundle(recipe, Run(corpus_file, tmp_path / "bundle", device="cuda"))
-    on_cpu = Detector.load(tmp_path / "bundle", device="cpu").score(TEXTS)
+    on_cpu = Detector.load(tmp_path / "bundle", device="cpu", exact=True).score(TEXTS)
     assert on_cpu[0] < 0.5 < on_cpu[1]
-    on_cuda = Detector.load(tmp_path / "bundle", device="cuda").score(TEXTS)
+    on_cuda = Detector.load(tmp_path / "bundle", device="cuda", exact=True).score(TEXTS)
     assert on_cuda == pytest.approx(on_cpu, abs=1e-3)

@@ -128,7 +128,7 @@ def test_two_processes_learn_what_one_learns(two, corpus_file, tmp_path):
     subprocess.run(command, cwd=ROOT, check=True)
     train_bundle(tiny.recipe(uneven), Run(corpus_file, tmp_path / "one", device="cpu"))
     one, both = (load_table(Bundle.open(tmp_path / name)).logits for name in ("one", "two"))
-    assert np.sort(both) == pytest.approx(np.sort(one), abs=0.02)
+    assert np.sort(both) == pytest.approx(np.sort(one), abs=0.05)  # bf16 rounds by batch
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("train/recipes/*.yml")), ids=lambda p: p.name)

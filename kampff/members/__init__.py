@@ -14,12 +14,15 @@ class Member(Protocol):
         """One logit a window, whatever windows come with it."""
 
 
-def load_member(spec: MemberSpec, tensors: Tensors, device: str) -> Member:
-    """Build a member from its trained tensors, importing only the back end that it needs."""
+def load_member(spec: MemberSpec, tensors: Tensors, device: str, *, fast: bool = False) -> Member:
+    """Build a member from its trained tensors, importing only the back end that it needs.
+
+    With `fast`, an encoder may trade precision for speed.
+    """
     if isinstance(spec, EncoderSpec):
         from kampff.members.encoder import EncoderMember
 
-        return EncoderMember(spec, tensors, device)
+        return EncoderMember(spec, tensors, device, fast)
     from kampff.members.ngrams import NgramMember
 
     return NgramMember(spec, tensors)

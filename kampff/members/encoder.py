@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from kampff.arrays import Floats, Tensors
+from kampff.devices import cpu_has_bf16
 from kampff.errors import BundleError
 from kampff.manifest import EncoderSpec
 from kampff.members.bases import load_base
@@ -16,6 +17,8 @@ from kampff.members.bases import load_base
 DOWN, UP = ".down", ".up"
 # A CPU is at its peak early, and pads less in small batches.
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 16_384
+# torch compiles bf16 kernels for each length and keeps them, at some MB a length.
+BF16_LENGTH_STEP = 8
 
 
 class Classifier(nn.Module):
@@ -27,6 +30,10 @@ class Classifier(nn.Module):
         self.encoder, self.tokenizer = load_base(spec.base)
         self.head = nn.Linear(self.encoder.config.hidden_size, 1)
 
+    def use_plain_attention(self) -> None:
+        """In bf16 on a CPU, torch's fused attention is the slower one."""
+        self.encoder.set_attn_implementation("eager")
+
     def tokenize(self, windows: Sequence[str], max_tokens: int | None = None) -> list[list[int]]:
         limit = max_tokens or self.spec.max_tokens
         encoded = self.tokenizer(list(windows), truncation=True, max_length=limit)
@@ -34,8 +41,15 @@ class Classifier(nn.Module):
 
     def forward(self, token_ids: Sequence[list[int]]) -> Tensor:
         """One logit a window."""
+        length = max(map(len, token_ids))
+        if self.encoder.dtype == torch.bfloat16:
+            length = min(length + -length % BF16_LENGTH_STEP, self.spec.max_tokens)
         batch = self.tokenizer.pad(
-            {"input_ids": list(token_ids)}, padding_side="right", return_tensors="pt"
+            {"input_ids": list(token_ids)},
+            padding="max_length",
+            max_length=length,
+            padding_side="right",
+            return_tensors="pt",
         ).to(self.head.weight.device)
         if self.encoder.config.model_type == "longformer":
             # Otherwise the first token sees only its neighbours.
@@ -43,7 +57,7 @@ class Classifier(nn.Module):
             batch["global_attention_mask"][:, 0] = 1
         states = self.encoder(**batch).last_hidden_state
         # The head is linear, so pooling its output is the same as pooling its input.
-        logits: Tensor = self.head(states).squeeze(-1).float()
+        logits: Tensor = self.head(states.to(self.head.weight.dtype)).squeeze(-1).float()
         if self.spec.pooling == "first":
             return logits[:, 0]
         mask: Tensor = batch["attention_mask"]
@@ -51,7 +65,7 @@ class Classifier(nn.Module):
 
 
 class EncoderMember:
-    def __init__(self, spec: EncoderSpec, tensors: Tensors, device: str) -> None:
+    def __init__(self, spec: EncoderSpec, tensors: Tensors, device: str, fast: bool) -> None:
         self.classifier = Classifier(spec).eval().requires_grad_(False)
         try:
             _apply_trained(self.classifier, tensors)
@@ -60,6 +74,12 @@ class EncoderMember:
             raise BundleError(message) from error
         self.classifier.to(device)
         self._batch_tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
+        if fast and device == "cpu" and cpu_has_bf16():
+            self.classifier.use_plain_attention()
+            for parameter in self.classifier.encoder.parameters():  # rotary buffers must stay exact
+                parameter.data = parameter.data.bfloat16()
+            # One window at a time: in bf16, the shape of a batch would show in its logits.
+            self._batch_tokens = 0
 
     @torch.inference_mode()
     def logits(self, windows: Sequence[str]) -> Floats:

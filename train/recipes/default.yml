@@ -25,30 +25,30 @@ sampling:
 
 held_out:
   sources: [argugpt, gum, lastde, longform, mimicry_austen, mimicry_mill, oa_stm, wikinews]
-  texts: 1200
+  texts: 1600
   unseen_share: 0.65
   crop_words: [50, 220]
 
-# Sized for two cores, slowest first so that two workers finish together.
+# Sized for two cores with bf16, slowest first so that two workers finish together.
 candidates:
-  - {name: roberta, base: FacebookAI/roberta-base, layers: 8, frozen_layers: 4,
+  - {name: roberta, base: FacebookAI/roberta-base, layers: 9, frozen_layers: 3,
      revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b,
-     adapter_rank: 16, learning_rate: 1.0e-3, steps: 900}
+     adapter_rank: 16, learning_rate: 8.0e-4, steps: 3300}
+  - {name: modernbert, base: answerdotai/ModernBERT-base, layers: 12, frozen_layers: 5,
+     revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8,
+     adapter_rank: 16, learning_rate: 1.0e-3, steps: 2400}
   - {name: distilroberta, base: distilbert/distilroberta-base, layers: 5, frozen_layers: 1,
      revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b,
-     adapter_rank: 16, learning_rate: 1.0e-3, steps: 750}
-  - {name: modernbert, base: answerdotai/ModernBERT-base, layers: 10, frozen_layers: 5,
-     revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8,
-     adapter_rank: 16, learning_rate: 1.0e-3, steps: 450}
+     adapter_rank: 16, learning_rate: 1.0e-3, steps: 2600}
   - {name: e5-small, base: intfloat/e5-small-v2, layers: 8, frozen_layers: 2,
      revision: ffb93f3bd4047442299a41ebb6fa998a38507c52,
-     adapter_rank: 16, learning_rate: 1.5e-3, steps: 500}
+     adapter_rank: 16, learning_rate: 1.5e-3, steps: 4500}
   - {name: minilm, base: sentence-transformers/all-MiniLM-L6-v2, frozen_layers: 1,
      revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41,
-     adapter_rank: 16, learning_rate: 1.5e-3, steps: 500}
-  - {name: bert-cased, base: google-bert/bert-base-cased, layers: 4, frozen_layers: 2,
+     adapter_rank: 16, learning_rate: 1.5e-3, steps: 2000}
+  - {name: bert-cased, base: google-bert/bert-base-cased, layers: 5, frozen_layers: 2,
      revision: cd5ef92a9fb2f889e972770a36d4ed042daf221e,
-     adapter_rank: 16, learning_rate: 1.0e-3, steps: 250}
+     adapter_rank: 16, learning_rate: 1.0e-3, steps: 1200}
 keep: 5
 
 ngrams: {crops: 300000, c: 5}
