@@ -1,5 +1,6 @@
 """Find and load the pretrained models whose frozen weights the encoders borrow."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
@@ -20,6 +21,8 @@ BASES_VARIABLE = "KAMPFF_BASES"
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "special_tokens_map.json"]
 _FILES += ["added_tokens.json", "vocab.*", "merges.txt", "*.model"]
 _TORCH_FILES = ["pytorch_model*.bin*"]
+
+logger = logging.getLogger(__name__)
 
 
 def pin_base(model_id: str, revision: str | None, layers: int | None) -> BaseModelRef:
@@ -102,6 +105,8 @@ def _locate(base: BaseModelRef) -> Path:
 
 
 def _download(model_id: str, revision: str | None) -> Path:
+    if not try_to_load_from_cache(model_id, "config.json", revision=revision):
+        logger.info("downloading %s; this happens once", model_id)
     folder = Path(snapshot_download(model_id, revision=revision, allow_patterns=_FILES))
     if not any(folder.glob("model*.safetensors")):  # older models were published without them
         snapshot_download(model_id, revision=folder.name, allow_patterns=_TORCH_FILES)
