@@ -3,9 +3,13 @@
 import csv
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kampff.errors import InputError, needs_extra
 from kampff.records import MAX_RECORD_CHARACTERS, Line, encoding_fault
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 PARQUET_ROWS_AT_ONCE = 256
 
@@ -15,27 +19,37 @@ def read_csv(path: Path) -> Iterator[Line]:
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             # Without strict, a quote that is never closed swallows the rows after it unseen.
-            rows = csv.DictReader(file, strict=True)
-            names = rows.fieldnames or []
+            rows = csv.reader(file, strict=True, skipinitialspace=True)
+            names = [name.strip().lower() for name in next(filter(_is_filled, rows), [])]
             if repeated := {name for name in names if name and names.count(name) > 1}:
                 raise InputError(f"{path}: it has column {min(repeated)!r} more than once")
-            while line := _next_row(rows, path):
-                yield line
+            if len(names) == 1 and not {";", "\t"}.isdisjoint(names[0]):
+                raise InputError(f"{path}: commas must separate the columns in {names[0]!r:.80}")
+            yield from _read_rows(rows, names, path)
     except (OSError, csv.Error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _next_row(rows: "csv.DictReader[str]", path: Path) -> Line | None:
-    place = f"{path}:{rows.reader.line_num + 1}"
-    try:
-        fields = next(rows, None)
-    except csv.Error as error:
-        return Line(place, {}, f"broken CSV, up to line {rows.reader.line_num}: {error}")
-    if fields is None:
-        return None
-    if None in fields or None in fields.values():
-        return Line(place, fields, "its number of columns is not the header's")
-    return Line(place, fields, encoding_fault(",".join(fields.values())))
+def _read_rows(rows: "Reader", names: list[str], path: Path) -> Iterator[Line]:
+    while True:
+        place = f"{path}:{rows.line_num + 1}"
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Line(place, {}, f"broken CSV, up to line {rows.line_num}: {error}")
+            continue
+        if _is_filled(cells):
+            uneven = (
+                "its number of columns is not the header's" if len(cells) != len(names) else None
+            )
+            fields = dict(zip(names, cells, strict=False))
+            yield Line(place, fields, uneven or encoding_fault(",".join(cells)))
+
+
+def _is_filled(cells: list[str]) -> bool:
+    return any(map(str.strip, cells))
 
 
 def read_parquet(path: Path, wanted: Collection[str]) -> Iterator[Line]:

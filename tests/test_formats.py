@@ -54,6 +54,17 @@ def test_a_bad_csv_row_spoils_no_other(tmp_path, row, cause):
     assert cause in bad.fault
 
 
+def test_csv_may_have_a_loose_header_and_empty_rows(tmp_path):
+    (tmp_path / "in.csv").write_text('\nID , Text\n,\na, "one, two"\n  \n')
+    (case,) = read_cases([tmp_path / "in.csv"])
+    assert (case.id, case.text, case.fault) == ('"a"', "one, two", None)
+
+
+def test_csv_with_another_separator_is_named(kampff, tmp_path):
+    (tmp_path / "in.csv").write_text("id;text\na;one, two\n")
+    assert "commas must separate the columns" in kampff("predict", tmp_path / "in.csv").stderr
+
+
 def test_parquet_is_read_like_jsonl(kampff, tmp_path):
     records = [{"id": at, "text": text, "url": "u"} for at, text in enumerate([HUMAN, None])]
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), tmp_path / "a.parquet")
