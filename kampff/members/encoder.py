@@ -42,7 +42,7 @@ class Classifier(nn.Module):
     def forward(self, token_ids: Sequence[list[int]]) -> Tensor:
         """One logit a window."""
         length = max(map(len, token_ids))
-        if self.encoder.dtype == torch.bfloat16:
+        if self.encoder.dtype == torch.bfloat16 or torch.is_autocast_enabled("cpu"):
             length = min(length + -length % BF16_LENGTH_STEP, self.spec.max_tokens)
         batch = self.tokenizer.pad(
             {"input_ids": list(token_ids)},
