@@ -53,7 +53,15 @@ keep: 5
 
 ngrams: {crops: 300000, c: 5}
 
-calibration: {full_words: 150, max_false_alarms: 0.02}
+# The members agree closely, so a larger c gives the weaker ones negative weights.
+meta_model: {c: 0.003}
+
+# On genres that the corpus lacks, about twice this share of the humans is flagged.
+calibration: {full_words: 150, max_false_alarms: 0.01}
+
+cascade:
+  - {members: [e5-small, ngrams], windows: 2, risk: 0.005}
+  - {members: [roberta, e5-small, ngrams], windows: 4, risk: 0.005}
 
 card_notes: |
   docs/results.md in Kampff's repository has figures on texts from other publishers, and the cases
