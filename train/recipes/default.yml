@@ -56,8 +56,8 @@ ngrams: {crops: 300000, c: 5}
 # The members agree closely, so a larger c gives the weaker ones negative weights.
 meta_model: {c: 0.003}
 
-# On genres that the corpus lacks, about twice this share of the humans is flagged.
-calibration: {full_words: 150, max_false_alarms: 0.01}
+# Strict, because short texts and genres that the corpus lacks are flagged several times as often.
+calibration: {full_words: 150, max_false_alarms: 0.005}
 
 cascade:
   - {members: [e5-small, ngrams], windows: 2, risk: 0.005}
