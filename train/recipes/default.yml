@@ -1,6 +1,7 @@
 # Rebuilds models/default. docs/training.md explains each setting.
 reading:
   languages: [en]
+  max_windows: 8  # only for texts that the cascade leaves undecided
 
 curation:
   drop:
