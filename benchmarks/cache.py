@@ -10,7 +10,7 @@ import numpy as np
 from kampff.arrays import Floats
 from kampff.bundle import member_file
 from kampff.detector import Detector
-from kampff.devices import cpu_has_bf16
+from kampff.devices import is_bf16_cpu
 from kampff.members import Member
 
 CACHE = Path("out/logits.sqlite")
@@ -42,7 +42,7 @@ class CachedMember:
 def load_cached(models: Path | None, cache: Path, *, exact: bool = False) -> Detector:
     detector = Detector.load(models, exact=exact)
     checksums = detector.bundle.manifest.checksums
-    precision = "bf16" if cpu_has_bf16() and not exact else "fp32"
+    precision = "bf16" if is_bf16_cpu(detector.panel.device) and not exact else "fp32"
     detector.panel.members = {
         spec: CachedMember(member, f"{checksums[member_file(spec)]} {precision}", cache)
         for spec, member in detector.panel.members.items()

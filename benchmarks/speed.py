@@ -21,7 +21,7 @@ from kampff.bundle import default_folder
 from kampff.cascade import guess_margins, is_settled
 from kampff.console import reporting
 from kampff.detector import Detector
-from kampff.devices import cpu_has_bf16, follow_cpu_quota
+from kampff.devices import follow_cpu_quota, is_bf16_cpu
 from kampff.members.encoder import EncoderMember
 
 ONE_ROBERTA = str(Path(__file__).with_name("one_roberta.py"))
@@ -81,7 +81,8 @@ def show_times(texts: Sequence[str], models: str) -> None:
 
 def show_kernels(detector: Detector, texts: Sequence[str]) -> None:
     """Only products of weights and real tokens count as work; padding and attention do not."""
-    matrix = torch.rand(MATRIX, MATRIX, dtype=torch.bfloat16 if cpu_has_bf16() else torch.float32)
+    dtype = torch.bfloat16 if is_bf16_cpu(detector.panel.device) else torch.float32
+    matrix = torch.rand(MATRIX, MATRIX, dtype=dtype)
     peak = 2 * MATRIX**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=8))
     reading = detector.bundle.manifest.reading
     windows = [window for text in texts[:KERNEL_WINDOWS] for window in reading.windows(text)[:1]]
@@ -95,7 +96,7 @@ def show_kernels(detector: Detector, texts: Sequence[str]) -> None:
             share = 2 * weights * tokens / seconds / peak
             rows.append([spec.name, round(tokens / seconds), f"{share:.0%}"])
     title = f"Encoders against the CPU's peak of {peak / 1e9:.0f} G operations a second"
-    title += f" in {str(matrix.dtype).removeprefix('torch.')}"
+    title += f" in {str(dtype).removeprefix('torch.')}"
     show(title, ["member", "tokens a second", "share of the peak"], rows)
 
 

@@ -40,12 +40,13 @@ def _read_rows(rows: "Reader", names: list[str], path: Path) -> Iterator[Line]:
         except csv.Error as error:
             yield Line(place, {}, f"broken CSV, up to line {rows.line_num}: {error}")
             continue
-        if _is_filled(cells):
-            uneven = (
-                "its number of columns is not the header's" if len(cells) != len(names) else None
-            )
-            fields = dict(zip(names, cells, strict=False))
-            yield Line(place, fields, uneven or encoding_fault(",".join(cells)))
+        if not _is_filled(cells):
+            continue
+        fields = dict(zip(names, cells, strict=False))
+        if len(cells) != len(names):
+            yield Line(place, fields, "its number of columns is not the header's")
+        else:
+            yield Line(place, fields, encoding_fault(",".join(cells)))
 
 
 def _is_filled(cells: list[str]) -> bool:

@@ -37,10 +37,10 @@ def fall_back(wanted: str, device: str, error: Exception) -> str:
     return "cpu"
 
 
-def cpu_has_bf16() -> bool:
+def is_bf16_cpu(device: str) -> bool:
     """Without instructions for it, bf16 is emulated and slower than fp32."""
     capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return device == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
 
 
 def follow_cpu_quota() -> None:

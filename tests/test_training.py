@@ -8,6 +8,7 @@ import yaml
 
 from kampff import Detector
 from kampff.bundle import MANIFEST, MODEL_CARD, Bundle
+from kampff.devices import is_bf16_cpu
 from kampff.ensemble import load_table
 from kampff.errors import InputError
 from tests import tiny
@@ -128,7 +129,8 @@ def test_two_processes_learn_what_one_learns(two, corpus_file, tmp_path):
     subprocess.run(command, cwd=ROOT, check=True)
     train_bundle(tiny.recipe(uneven), Run(corpus_file, tmp_path / "one", device="cpu"))
     one, both = (load_table(Bundle.open(tmp_path / name)).logits for name in ("one", "two"))
-    assert np.sort(both) == pytest.approx(np.sort(one), abs=0.05)  # bf16 rounds by batch
+    tolerance = 0.05 if is_bf16_cpu("cpu") else 0.02  # bf16 rounds by batch
+    assert np.sort(both) == pytest.approx(np.sort(one), abs=tolerance)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("train/recipes/*.yml")), ids=lambda p: p.name)

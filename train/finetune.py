@@ -14,7 +14,7 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from kampff.arrays import Tensors
-from kampff.devices import cpu_has_bf16
+from kampff.devices import is_bf16_cpu
 from kampff.errors import InputError
 from kampff.files import replacing
 from kampff.manifest import EncoderSpec
@@ -54,7 +54,7 @@ class FineTuning:
             self._optimizer, int(candidate.steps * WARM_UP_SHARE), candidate.steps
         )
         self._half = mixed_precision_type(device)
-        if self._half and device == "cpu":
+        if is_bf16_cpu(device):
             self.classifier.use_plain_attention()
         self._scaler = torch.amp.GradScaler(self._device_type, enabled=self._half == torch.float16)
 
@@ -136,6 +136,6 @@ class FineTuning:
 def mixed_precision_type(device: str) -> torch.dtype | None:
     """bf16 from Ampere on, fp16 on Volta and Turing; older cards gain nothing from either."""
     if torch.device(device).type != "cuda":
-        return torch.bfloat16 if device == "cpu" and cpu_has_bf16() else None
+        return torch.bfloat16 if is_bf16_cpu(device) else None
     generation, _ = torch.cuda.get_device_capability(device)
     return torch.bfloat16 if generation >= 8 else torch.float16 if generation == 7 else None

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from kampff.arrays import Floats, Tensors
-from kampff.devices import cpu_has_bf16
+from kampff.devices import is_bf16_cpu
 from kampff.errors import BundleError
 from kampff.manifest import EncoderSpec
 from kampff.members.bases import load_base
@@ -74,7 +74,7 @@ class EncoderMember:
             raise BundleError(message) from error
         self.classifier.to(device)
         self._batch_tokens = CPU_BATCH_TOKENS if device == "cpu" else GPU_BATCH_TOKENS
-        if fast and device == "cpu" and cpu_has_bf16():
+        if fast and is_bf16_cpu(device):
             self.classifier.use_plain_attention()
             for parameter in self.classifier.encoder.parameters():  # rotary buffers must stay exact
                 parameter.data = parameter.data.bfloat16()

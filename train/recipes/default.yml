@@ -1,7 +1,7 @@
 # Rebuilds models/default. docs/training.md explains each setting.
 reading:
   languages: [en]
-  max_windows: 8  # only for texts that the cascade leaves undecided
+  max_windows: 8  # encoders read so many only where the cascade is undecided
 
 curation:
   drop:
